@@ -81,6 +81,8 @@ func addLifeFlags(cmd *cobra.Command) *lifeFlags {
 		return err
 	})
 	countFlag(cmd, &f.chosen.Concurrency, "concurrency", "the most turns in flight, a `number` (default 12)")
+	countFlag(cmd, &f.chosen.MaxRequests, "max-requests", "pause when a turn has made this `number` of requests (default 200)")
+	flags.BoolVar(&f.chosen.AllowPiEdits, "allow-pi-edits", false, "let file tools change .pi, .agents, .mcp.json and the scripts that the flow runs")
 	return f
 }
 

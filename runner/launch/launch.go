@@ -48,13 +48,17 @@ type Request struct {
 }
 
 // Options are what each life of a run may choose anew. Where one is zero, a
-// resume keeps the run's Timeout, Concurrency and each of its last caps.
+// resume keeps the run's Timeout, Concurrency, MaxRequests and each of its last caps.
 type Options struct {
 	// Timeout bounds every turn.
 	Timeout time.Duration
 	// Concurrency caps the turns in flight. Limit, which runs may share, takes its place.
 	Concurrency int
 	Limit       *agent.Limit
+	// MaxRequests bounds the requests of every turn, over any `max-requests` of the flow.
+	MaxRequests int
+	// AllowPiEdits lets file tools change flows, agents, skills and the scripts that the flow runs. No later life inherits it.
+	AllowPiEdits bool
 	// Budget caps what all lives spend. [NoCap] lifts a cap that an earlier life had.
 	Budget journal.Budget
 	// Cap, which runs may share, is counted against in place of the run's own budget.

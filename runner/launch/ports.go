@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 
 	"github.com/combo-flows/combo/check/catalog"
@@ -15,7 +14,6 @@ import (
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/model"
 	"github.com/combo-flows/combo/runner/process"
-	"github.com/combo-flows/combo/runner/tools"
 )
 
 // connect gives the run its real ports.
@@ -45,7 +43,7 @@ func (r *Run) connect() error {
 }
 
 func (r *Run) newPool(roster []*catalog.Agent, transcripts agent.Transcripts) *agent.Pool {
-	box := &tools.Box{RunDirs: []string{r.Dir.Path}, Readable: []string{r.Dir.ValuesDir()}, Processes: r.processes, Redact: r.redact}
+	box := r.newBox()
 	drivers := map[string]agent.Driver{agent.Native: &model.Driver{Models: r.providers, Tools: r.toolsOf(box)}}
 	maps.Copy(drivers, (&external.Driver{Models: r.providers, Box: box}).Drivers())
 	maps.Copy(drivers, r.options.Drivers)
@@ -72,38 +70,6 @@ func (r *Run) newPool(roster []*catalog.Agent, transcripts agent.Transcripts) *a
 }
 
 func (r *Run) store(text string) (string, error) { return r.writer.Store(r.redact(text)) }
-
-// checks runs scripts as they were at launch.
-type checks struct {
-	run     *Run
-	scripts map[string]string
-}
-
-func (c checks) Check(ctx context.Context, check runner.Check) (bool, string, error) {
-	content, ok := c.scripts[check.Script]
-	if !ok {
-		return false, "", fmt.Errorf("the snapshot in %s lacks the script %s", c.run.Dir.Path, check.Script)
-	}
-	vars := map[string]string{"COMBO_ROOT": c.run.Dir.Tree(), "COMBO_INPUT": check.Input}
-	if check.Item != nil {
-		vars["COMBO_ITEM"] = *check.Item
-	}
-	script := process.Script{Path: check.Script, Content: content, Dir: check.Dir, Vars: vars, Timeout: check.Timeout}
-	passed, report, err := c.run.processes.Check(ctx, script)
-	report = c.run.redact(report)
-	if errors.Is(err, process.ErrTimeout) {
-		return false, "", &agent.Failure{Kind: agent.Timeout, Message: timedOut(check, report)}
-	}
-	return passed, report, c.run.unavailable(ctx, err)
-}
-
-func timedOut(check runner.Check, report string) string {
-	message := fmt.Sprintf("%s did not end within %s", check.Script, check.Timeout)
-	if report != "" {
-		message += "; its output so far:\n" + report
-	}
-	return message
-}
 
 // person keeps requests from starting once a question has paused the run.
 type person struct{ run *Run }

@@ -58,7 +58,7 @@ func newRun(p *project.Project, request Request) (*Run, error) {
 	r := &Run{options: request.Options, budget: WithCaps(journal.Budget{}, request.Budget)}
 	r.settings = rundir.Settings{
 		Model: request.Model, BaseURL: request.BaseURL, TimeoutMs: request.Timeout.Milliseconds(), Concurrency: request.Concurrency,
-		Budget: r.budget, Attended: request.Person != nil, Require: request.Require,
+		Budget: r.budget, Attended: request.Person != nil, Require: request.Require, MaxRequests: request.MaxRequests,
 	}
 	if err := r.loadProviders(p); err != nil {
 		return nil, err

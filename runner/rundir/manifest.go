@@ -38,6 +38,7 @@ type Settings struct {
 	BaseURL      string `json:"baseUrl,omitempty"`
 	TimeoutMs    int64  `json:"timeoutMs,omitempty"`
 	Concurrency  int    `json:"concurrency,omitempty"`
+	MaxRequests  int    `json:"maxRequests,omitempty"`
 	// Budget is the first. The journal has any that a resume gave.
 	Budget journal.Budget `json:"budget,omitzero"`
 	// Attended says that questions went to a person, or paused the run.

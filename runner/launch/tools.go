@@ -1,0 +1,36 @@
+package launch
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"syscall"
+
+	"github.com/combo-flows/combo/check/catalog"
+	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/tools"
+)
+
+// newBox returns the maker of the run's tools.
+func (r *Run) newBox() *tools.Box {
+	return &tools.Box{RunDirs: []string{r.Dir.Path}, Readable: []string{r.Dir.ValuesDir()}, Processes: r.processes, Redact: r.redact}
+}
+
+// toolsOf returns a box's tools, such that one that finds the disk full ends the life.
+// Told of it, a model would go on being paid, and its turn would end well without its work.
+func (r *Run) toolsOf(box *tools.Box) func(*catalog.Agent, string) []agent.Tool {
+	return func(holder *catalog.Agent, dir string) []agent.Tool {
+		held := box.For(holder, dir)
+		for i, tool := range held {
+			held[i].Run = func(ctx context.Context, arguments json.RawMessage) (string, error) {
+				output, err := tool.Run(ctx, arguments)
+				// The text of a tool's error may be the model's own, so only the system's word counts.
+				if errno, ok := errors.AsType[syscall.Errno](err); ok && diskFull(errno) {
+					r.Pool.Halt(err)
+				}
+				return output, err
+			}
+		}
+		return held
+	}
+}
