@@ -6,7 +6,6 @@ import (
 	"errors"
 	"syscall"
 
-	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/tools"
 )
@@ -18,9 +17,9 @@ func (r *Run) newBox() *tools.Box {
 
 // toolsOf returns a box's tools, such that one that finds the disk full ends the life.
 // Told of it, a model would go on being paid, and its turn would end well without its work.
-func (r *Run) toolsOf(box *tools.Box) func(*catalog.Agent, string) []agent.Tool {
-	return func(holder *catalog.Agent, dir string) []agent.Tool {
-		held := box.For(holder, dir)
+func (r *Run) toolsOf(box *tools.Box) func(*agent.Work) []agent.Tool {
+	return func(work *agent.Work) []agent.Tool {
+		held := box.For(work)
 		for i, tool := range held {
 			held[i].Run = func(ctx context.Context, arguments json.RawMessage) (string, error) {
 				output, err := tool.Run(ctx, arguments)

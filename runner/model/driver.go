@@ -22,9 +22,9 @@ import (
 // Driver is the [agent.Driver] for `backend: native`. Only Models is required.
 type Driver struct {
 	Models *provider.Registry
-	// Tools returns the tools for a turn in a tree. Only those in the agent's
+	// Tools returns the tools for a turn. Only those in the agent's
 	// list are offered or run. `subagent` comes from the pool.
-	Tools func(agent *catalog.Agent, dir string) []agent.Tool
+	Tools func(*agent.Work) []agent.Tool
 	// Backoff is the first wait before a request is tried again. It is half a second when zero.
 	Backoff time.Duration
 	// Silence is how long a server may send nothing. When it is zero that is 5
@@ -79,7 +79,7 @@ func (d *Driver) client(model *provider.Model) *wire.Client {
 func (d *Driver) toolsFor(work *agent.Work) []agent.Tool {
 	var tools []agent.Tool
 	if d.Tools != nil {
-		tools = d.Tools(work.Agent, work.Dir)
+		tools = d.Tools(work)
 	}
 	tools = slices.DeleteFunc(slices.Concat(tools, work.Tools), func(tool agent.Tool) bool { return !work.Agent.Has(tool.Name) })
 	if work.Agent.Has("subagent") {

@@ -75,7 +75,7 @@ func rigAt(t testing.TB, s setup, url string) *rig {
 	return r
 }
 
-func (r *rig) tools(*catalog.Agent, string) (tools []agent.Tool) {
+func (r *rig) tools(*agent.Work) (tools []agent.Tool) {
 	for _, name := range []string{"read", "write", "ls", "bash"} {
 		tools = append(tools, agent.Tool{
 			Name: name, Description: "It does " + name, ReadOnly: name == "read" || name == "ls",

@@ -47,11 +47,16 @@ func (g *floodGate) Write(p []byte) (int, error) {
 func (t *tree) bash(ctx context.Context, args bashArgs) (string, error) {
 	seconds := min(cmp.Or(max(args.Timeout, 0), defaultSeconds), mostSeconds)
 	script := process.Script{Path: "bash", Content: args.Command, Dir: t.dir, Timeout: max(time.Duration(seconds*float64(time.Second)), 1)}
-	ctx, kill := context.WithCancelCause(ctx)
+	running, kill := context.WithCancelCause(ctx)
 	defer kill(nil)
 	defer t.seen.command()()
 	tail := &floodGate{Tail: process.Tail{Limit: bashOutput}, kill: kill}
-	code, err := cmp.Or(t.box.Processes, &process.Runner{}).Bash(ctx, script, tail)
+	var code int
+	var err error
+	run := func() { code, err = cmp.Or(t.box.Processes, &process.Runner{}).Bash(running, script, tail) }
+	if err := t.witness.Command(ctx, run); err != nil {
+		return "", err
+	}
 	output := tail.String()
 	if tail.Dropped() > 0 {
 		output = fmt.Sprintf("[The first %d bytes are cut.]\n%s", tail.Dropped(), output)
@@ -60,7 +65,7 @@ func (t *tree) bash(ctx context.Context, args bashArgs) (string, error) {
 		output += "\n"
 	}
 	switch {
-	case err != nil && errors.Is(context.Cause(ctx), errFlood):
+	case err != nil && errors.Is(context.Cause(running), errFlood):
 		return "", fmt.Errorf("%s[Killed: %w. Send it to a file if you need it all.]", output, errFlood)
 	case errors.Is(err, process.ErrTimeout):
 		return "", fmt.Errorf("%s[Killed after %g seconds. Give a longer timeout if it needs one.]", output, seconds)

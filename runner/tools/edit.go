@@ -24,8 +24,8 @@ type editArgs struct {
 
 type replacement struct{ OldText, NewText string }
 
-func (t *tree) edit(_ context.Context, args editArgs) (string, error) {
-	err := t.change(args.Path, func(old string, state fileState) (string, error) {
+func (t *tree) edit(ctx context.Context, args editArgs) (string, error) {
+	_, err := t.change(ctx, args.Path, func(old string, state fileState) (string, error) {
 		if state == absent {
 			return "", fs.ErrNotExist
 		}

@@ -26,12 +26,18 @@ type Box struct {
 	Processes *process.Runner
 	// Redact, unless nil, returns a text as a model gets it, with keys blanked.
 	Redact func(string) string
+	// Witness, unless nil, returns the witness of a visit's work in a tree, or nil when that has none.
+	Witness func(dir, visit string) Witness
 }
 
-// For returns the tools that an agent holds for one turn in dir, in the order of its
+// For returns the tools that an agent holds for one turn, in the order of its
 // list. A name that is not of this package, such as "subagent", is left out.
-func (b *Box) For(holder *catalog.Agent, dir string) []agent.Tool {
-	t := &tree{box: b, dir: dir, skills: holder.Skills, seen: newSeen()}
+func (b *Box) For(work *agent.Work) []agent.Tool {
+	return b.tools(work.Agent, work.Dir, work.Visit)
+}
+
+func (b *Box) tools(holder *catalog.Agent, dir, visit string) []agent.Tool {
+	t := &tree{box: b, dir: dir, skills: holder.Skills, seen: newSeen(), witness: b.witnessOf(dir, visit)}
 	var tools []agent.Tool
 	for _, name := range holder.Tools {
 		switch name {
@@ -56,10 +62,11 @@ func (b *Box) For(holder *catalog.Agent, dir string) []agent.Tool {
 
 // tree is where one agent's tools work.
 type tree struct {
-	box    *Box
-	dir    string
-	skills []catalog.Skill
-	seen   *seen
+	box     *Box
+	dir     string
+	skills  []catalog.Skill
+	seen    *seen
+	witness Witness
 }
 
 func define[Args any](name, description, schema string, run func(context.Context, Args) (string, error)) agent.Tool {

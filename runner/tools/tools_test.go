@@ -37,7 +37,7 @@ func newBench(t testing.TB) bench {
 
 // call returns what the model would get.
 func (b bench) call(tool, arguments string) string {
-	out, err := b.box.For(&catalog.Agent{Tools: []string{tool}, Skills: b.skills}, b.Dir)[0].Run(b.T.Context(), json.RawMessage(arguments))
+	out, err := b.box.tools(&catalog.Agent{Tools: []string{tool}, Skills: b.skills}, b.Dir, "")[0].Run(b.T.Context(), json.RawMessage(arguments))
 	if err != nil {
 		return "error: " + err.Error()
 	}
@@ -85,7 +85,7 @@ func (b bench) extract(archive *txtar.Archive) {
 
 func TestOnlyListedToolsAreMade(t *testing.T) {
 	var got []string
-	for _, tool := range new(Box).For(&catalog.Agent{Tools: strings.Fields("ls subagent edit read grep find write bash")}, ".") {
+	for _, tool := range new(Box).tools(&catalog.Agent{Tools: strings.Fields("ls subagent edit read grep find write bash")}, ".", "") {
 		got = append(got, fmt.Sprint(tool.Name, " ", tool.ReadOnly && json.Valid(tool.Schema), " ", json.Valid(tool.Schema)))
 	}
 	want := "ls true true,edit false true,read true true,grep true true,find true true,write false true,bash false true"
@@ -210,7 +210,7 @@ func TestAWriteKeepsWhatAnotherHasChanged(t *testing.T) {
 		b := newBench(t)
 		b.Write("f", "one\n")
 		turn := map[string]agent.Tool{}
-		for _, tool := range b.box.For(&catalog.Agent{Tools: strings.Fields("read edit write bash")}, b.Dir) {
+		for _, tool := range b.box.tools(&catalog.Agent{Tools: strings.Fields("read edit write bash")}, b.Dir, "") {
 			turn[tool.Name] = tool
 		}
 		arguments := `{"path":"f","content":"mine\n","edits":[{"oldText":"one","newText":"1"}],"command":"echo more >>f"}`

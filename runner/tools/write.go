@@ -32,8 +32,8 @@ var writing [32]sync.Mutex
 
 type writeArgs struct{ Path, Content string }
 
-func (t *tree) write(_ context.Context, args writeArgs) (string, error) {
-	err := t.change(args.Path, func(old string, state fileState) (string, error) {
+func (t *tree) write(ctx context.Context, args writeArgs) (string, error) {
+	ignoredBy, err := t.change(ctx, args.Path, func(old string, state fileState) (string, error) {
 		if state == stale && withLF(old) != withLF(args.Content) {
 			return "", errChanged
 		}
@@ -48,7 +48,11 @@ func (t *tree) write(_ context.Context, args writeArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("Wrote %d bytes to %s.", len(args.Content), args.Path), nil
+	done := fmt.Sprintf("Wrote %d bytes to %s.", len(args.Content), args.Path)
+	if ignoredBy != "" {
+		done += fmt.Sprintf(" Git ignores it, by the rule %s, so no commit will hold it.", ignoredBy)
+	}
+	return done, nil
 }
 
 // fileState is how a turn finds a file that it is about to change.
@@ -62,48 +66,52 @@ const (
 
 // change replaces a file's text by what rewrite makes of it, all at once, and
 // keeps its mode and encoding. Changes to one file take turns, so none is lost.
-func (t *tree) change(asked string, rewrite func(old string, state fileState) (string, error)) error {
+func (t *tree) change(ctx context.Context, asked string, rewrite func(old string, state fileState) (string, error)) (string, error) {
 	p, err := t.resolve(asked, toWrite)
 	if err != nil {
-		return err
+		return "", err
 	}
 	turn := &writing[int(crc32.ChecksumIEEE([]byte(strings.ToLower(p.path())))>>1)%len(writing)]
 	turn.Lock()
 	defer turn.Unlock()
-	state := absent
-	err = p.change(func(old string, exists bool) (string, error) {
-		if t.seen.isStale(p.path()) {
-			state = stale
-		} else if exists {
-			state = fresh
-		}
-		return rewrite(old, state)
-	})
-	if err != nil {
-		return p.explain(err)
-	} else if state != stale { // An edit keeps the other's change, which the turn has still not read.
-		t.seen.noteChange(p.path())
-	}
-	return nil
-}
-
-func (p place) change(rewrite func(old string, exists bool) (string, error)) error {
 	saved, info, err := p.load()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+		return "", p.explain(err)
 	}
+	state := absent
+	if t.seen.isStale(p.path()) {
+		state = stale
+	} else if info != nil {
+		state = fresh
+	}
+	content, err := rewritten(saved, func(old string) (string, error) { return rewrite(old, state) })
+	if err != nil {
+		return "", p.explain(err)
+	}
+	ignoredBy, err := t.witness.Write(ctx, p.path(), []byte(content), func() error {
+		if err := p.save(content, info); err != nil {
+			return p.explain(err)
+		}
+		return nil
+	})
+	if err == nil && state != stale { // An edit keeps the other's change, which the turn has still not read.
+		t.seen.noteChange(p.path())
+	}
+	return ignoredBy, err
+}
+
+// rewritten returns what rewrite makes of a file's text, in the file's encoding.
+func rewritten(saved []byte, rewrite func(old string) (string, error)) (string, error) {
 	mark, encoding := encodingOf(saved)
 	text, err := encoding.NewDecoder().String(string(saved[len(mark):]))
 	if err != nil {
-		return err
+		return "", err
 	}
-	if text, err = rewrite(text, info != nil); err != nil {
-		return err
+	if text, err = rewrite(text); err != nil {
+		return "", err
 	}
-	if text, err = encoding.NewEncoder().String(text); err != nil {
-		return err
-	}
-	return p.save(mark+text, info)
+	text, err = encoding.NewEncoder().String(text)
+	return mark + text, err
 }
 
 func (p place) load() ([]byte, fs.FileInfo, error) {

@@ -37,7 +37,3 @@ func DraftOf(name string) string {
 
 // Draft reports whether a name came from [DraftOf].
 func Draft(name string) bool { return strings.HasPrefix(name, draftPrefix) }
-
-// SecretName reports whether a file's name is one under which secrets are usually kept.
-// Such a file is a secret when git does not track it and the run did not make it.
-func SecretName(name string) bool { return Env(name) }
