@@ -119,7 +119,7 @@ func (f *file) refTo(b binding, name string) report.Ref {
 			ref.Decl = f.File.At(key.Span)
 		}
 	case flow.RootDiff:
-		ref.Doc = "The changes in the tree against `HEAD`, untracked files included."
+		ref.Doc = "The changes in the tree against `HEAD`, untracked files included. `diff.own` is the run's part of them."
 	}
 	return ref
 }

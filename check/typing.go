@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/combo-flows/combo/check/flow"
+	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/types"
 )
 
@@ -135,6 +136,8 @@ func (s scope) typeOfAddress(text string) *types.Type {
 	}
 	var t *types.Type
 	switch {
+	case b.root == flow.RootDiff && slices.Equal(fields, []string{report.OwnField}):
+		return types.Text
 	case b.root != flow.RootBlock:
 		t = s.f.typeOfBinding(b)
 	case len(fields) == 0 || fields[0] == "previous":

@@ -1,8 +1,6 @@
 package runner
 
 import (
-	"strings"
-
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/runner/journal"
 )
@@ -30,20 +28,6 @@ func (v *visit) commit(spec *flow.Commit) (any, error) {
 		output["sha"] = done.SHA
 	}
 	return output, err
-}
-
-func (v *visit) commitMessage(a *flow.Address) (string, error) {
-	r, err := v.read(v.scope, a)
-	if err != nil {
-		return "", err
-	} else if r.failed != nil {
-		return "", r.unreadable("commit", a)
-	}
-	message, _ := r.value.(string)
-	if message = strings.TrimSpace(message); message == "" {
-		return "", failure(journal.EmptyMessage, "%s gives no message", quoteAddress("commit", a))
-	}
-	return message, nil
 }
 
 // ownBranch returns the run's branch, which the first commit opens. Commits never run together.

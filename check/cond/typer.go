@@ -67,11 +67,15 @@ func quoted(e *Expr) string { return "`" + syntax.Clip(e.Text) + "`" }
 // value types a part whose value is used, which text never may be.
 func (t *typer) value(e *Expr) *types.Type {
 	if t.typeOf(e) != nil && e.Type.Kind == types.KindText {
-		t.mistyped(e, "%s is text, which a condition cannot read", quoted(e)).Hint =
-			"have an agent give a typed value with `output:`, and test that"
+		t.refuseText(e)
 		e.Type = nil
 	}
 	return e.Type
+}
+
+func (t *typer) refuseText(e *Expr) {
+	t.mistyped(e, "%s is text, which a condition cannot read", quoted(e)).Hint =
+		"have an agent give a typed value with `output:`, and test that"
 }
 
 func (t *typer) boolean(e *Expr, what string) bool {
@@ -185,10 +189,16 @@ func (t *typer) field(e *Expr) *types.Type {
 	if t.typeOf(of) == nil {
 		return nil
 	}
-	field, found := t.Select(report.Selection{
+	selection := report.Selection{
 		Of: of.Text, Type: of.Type, Name: e.Name, Span: t.place(e.name),
 		At: t.at, Unknown: faults.ConditionUnknownAddress, NotObject: faults.ConditionType,
-	})
+	}
+	field, found := t.Select(selection)
+	if found && selection.OfDiff() {
+		// It is never absent, so not even `has` has a use for it.
+		t.refuseText(e)
+		return nil
+	}
 	if t.Recording && of.Type.Kind == types.KindList {
 		t.Refs[len(t.Refs)-1].Choices = macroChoices
 	}

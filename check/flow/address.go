@@ -17,6 +17,7 @@ const (
 	RootBlock
 	RootInput
 	RootItem
+	// RootDiff is the tree's changes. With the field "own", it is those that the run made.
 	RootDiff
 )
 

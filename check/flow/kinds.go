@@ -58,10 +58,11 @@ type Agent struct {
 	// Memory is FlowScope, the id of an enclosing node, or empty.
 	Memory string
 	Retry  int
-	// Timeout, Thinking and Model are the node's own, and zero when unset.
-	Timeout  time.Duration
-	Thinking string
-	Model    string
+	// Timeout, MaxRequests, Thinking and Model are the node's own, and zero when unset.
+	Timeout     time.Duration
+	MaxRequests int
+	Thinking    string
+	Model       string
 }
 
 // Choice runs the first case that holds, else Default, which may be empty.

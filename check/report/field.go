@@ -22,6 +22,9 @@ type Selection struct {
 
 // Select records a field and returns its type, or adds a fault and returns false.
 func (r *Report) Select(s Selection) (*types.Type, bool) {
+	if s.OfDiff() {
+		return r.selectOfDiff(s)
+	}
 	field, found := s.Type.Field(s.Name)
 	of := s.Type
 	ref := Ref{

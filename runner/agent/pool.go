@@ -26,6 +26,8 @@ type Config struct {
 	// Limit is one of [DefaultConcurrency] when nil.
 	Limit *Limit
 	Cap   *Cap
+	// MaxRequests, unless 0, holds for every turn in place of its own.
+	MaxRequests int
 	// Record is called with each request's usage as it arrives, from many
 	// goroutines, before anything acts on the reply. Its error stops the run.
 	Record func(Request) error

@@ -156,6 +156,7 @@ func (r *Run) restore() (err error) {
 		for n := range f.All() {
 			if spec, ok := n.Spec.(*flow.Agent); ok {
 				spec.Timeout = cmp.Or(timeout, spec.Timeout)
+				spec.MaxRequests = cmp.Or(r.maxRequests(), spec.MaxRequests)
 			}
 		}
 	}
