@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/process"
+	"github.com/combo-flows/combo/runner/rundir"
 )
 
 // checks runs scripts as they were at launch.
@@ -21,23 +24,52 @@ func (c checks) Check(ctx context.Context, check runner.Check) (bool, string, er
 	if !ok {
 		return false, "", fmt.Errorf("the snapshot in %s lacks the script %s", c.run.Dir.Path, check.Script)
 	}
-	vars := map[string]string{"COMBO_ROOT": c.run.Dir.Tree(), "COMBO_INPUT": check.Input}
+	script := c.run.script(check.Script, content, c.run.Dir.Tree())
+	script.Dir, script.Timeout, script.Vars["COMBO_INPUT"] = check.Dir, check.Timeout, check.Input
 	if check.Item != nil {
-		vars["COMBO_ITEM"] = *check.Item
+		script.Vars["COMBO_ITEM"] = *check.Item
 	}
-	script := process.Script{Path: check.Script, Content: content, Dir: check.Dir, Vars: vars, Timeout: check.Timeout}
-	passed, report, err := c.run.processes.Check(ctx, script)
-	report = c.run.redact(report)
-	if errors.Is(err, process.ErrTimeout) {
-		return false, "", &agent.Failure{Kind: agent.Timeout, Message: timedOut(check, report)}
+	passed, report, err := c.run.processes.Check(ctx, *script)
+	switch {
+	case errors.Is(err, process.ErrTimeout):
+		message := fmt.Sprintf("%s did not end within %s%s", check.Script, check.Timeout, soFar(report))
+		return false, "", &agent.Failure{Kind: agent.Timeout, Message: message}
+	case errors.Is(err, process.ErrFlood):
+		err = fmt.Errorf("%s: %w%s", check.Script, err, soFar(report))
+	case err != nil:
+		err = fmt.Errorf("%s: %w", check.Script, err)
 	}
 	return passed, report, c.run.unavailable(ctx, err)
 }
 
-func timedOut(check runner.Check, report string) string {
-	message := fmt.Sprintf("%s did not end within %s", check.Script, check.Timeout)
-	if report != "" {
-		message += "; its output so far:\n" + report
+func soFar(report string) string {
+	if report == "" {
+		return ""
 	}
-	return message
+	return "; its output so far:\n" + report
+}
+
+// setup returns the script that prepares each copy of the tree at root. The run need not have a directory yet.
+func (r *Run) setup(content, root string) *process.Script {
+	script := r.script(setupScript, content, root)
+	script.Quiet = true
+	return script
+}
+
+func (r *Run) script(path, content, root string) *process.Script {
+	vars := map[string]string{"COMBO_ROOT": root}
+	return &process.Script{Path: path, Content: content, Vars: vars, Redact: r.redact, Store: r.storeOutput}
+}
+
+// storeOutput keeps the whole output of a script whose report is cut.
+func (r *Run) storeOutput(output io.ReadSeeker) (string, error) {
+	if r.Dir != nil {
+		return rundir.StoreIn(r.Dir.ValuesDir(), output)
+	}
+	// The setup of a copy that a run is to start in has failed, so there will be no run directory.
+	dir, err := os.MkdirTemp("", "combo-setup-")
+	if err != nil {
+		return "", err
+	}
+	return rundir.StoreIn(dir, output)
 }

@@ -28,12 +28,13 @@ type Runner struct {
 	// It is made when needed. Empty notes nothing.
 	Records string
 
-	live sync.Map // of *group
+	live     sync.Map // of *group
+	standIns standIns
 }
 
 // Command is one program to run.
 type Command struct {
-	// Args is the program, found on PATH, and its arguments.
+	// Args is the program, found on PATH, and its arguments. "bash" is the one that [Runner.FindBash] tries.
 	Args []string
 	Dir  string
 	// Env holds "NAME=value" entries that are added after the environment is scrubbed.
@@ -54,7 +55,11 @@ func (r *Runner) Run(ctx context.Context, command Command) (int, error) {
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	cmd := exec.Command(command.Args[0], command.Args[1:]...)
+	program := command.Args[0]
+	if program == bash {
+		program = bashProgram()
+	}
+	cmd := exec.Command(program, command.Args[1:]...)
 	cmd.Dir = command.Dir
 	cmd.Env = append(r.scrub(cmd.Environ()), command.Env...)
 	pipes, err := connect(cmd, command)

@@ -90,18 +90,6 @@ func (w *Writer) Event(event agent.Event) error {
 	return w.events.writeJSON(event)
 }
 
-// Store keeps a text, and returns its path in [Dir.ValuesDir]. The same text has the same path.
-func (w *Writer) Store(text string) (string, error) {
-	path := w.join(valuesDir, digest([]byte(text))[:16]+".txt")
-	if _, err := os.Stat(path); err == nil {
-		return path, nil
-	}
-	if err := os.MkdirAll(w.ValuesDir(), 0o700); err != nil {
-		return "", err
-	}
-	return path, durable.Replace(path, []byte(text), 0o600)
-}
-
 // SaveUsage replaces usage.json.
 func (w *Writer) SaveUsage(summary any) error { return replaceJSON(w.join(usageFile), summary) }
 

@@ -1,0 +1,49 @@
+package rundir
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/combo-flows/combo/faults/durable"
+)
+
+// Store keeps a text, and returns its path in [Dir.ValuesDir]. The same text has the same path.
+func (w *Writer) Store(text string) (string, error) {
+	return StoreIn(w.ValuesDir(), strings.NewReader(text))
+}
+
+// StoreIn is [Writer.Store] for any folder, and for a text that need not fit in memory.
+func StoreIn(dir string, text io.ReadSeeker) (string, error) {
+	sum := sha256.New()
+	if _, err := io.Copy(sum, text); err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, fmt.Sprintf("%x.txt", sum.Sum(nil)[:8]))
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	if _, err := text.Seek(0, io.SeekStart); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	draft, err := os.CreateTemp(dir, "*.tmp")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = os.Remove(draft.Name()) }()
+	_, err = io.Copy(draft, text)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return "", err
+	}
+	if err := os.Rename(draft.Name(), path); err != nil {
+		return "", err
+	}
+	return path, durable.SyncDir(dir)
+}
