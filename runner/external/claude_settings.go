@@ -1,10 +1,13 @@
 package external
 
 import (
+	"context"
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/combo-flows/combo/runner/tools"
 	"github.com/combo-flows/combo/runner/tools/unshared"
 )
 
@@ -30,8 +33,42 @@ func claudeSettings(in *invocation, readable []string) ([]byte, error) {
 		return nil, err
 	}
 	// The user's rules come last, so that none of our exceptions lifts one.
-	settings.Permissions.Deny = append(denyRules(in.Dir, in.driver.Box.RunDirs, readable), settings.Permissions.Deny...)
+	settings.Permissions.Deny = slices.Concat(
+		secretRules(in), denyRules(in.Dir, in.driver.Box.RunDirs, readable), ownRules(in), settings.Permissions.Deny)
 	return json.Marshal(settings)
+}
+
+// secretRules closes every file with a secret's name, but those that our own tools find to be ordinary.
+func secretRules(in *invocation) (rules []string) {
+	if len(in.Agent.Tools) == 0 {
+		return nil
+	}
+	for _, rule := range unshared.SecretRules() {
+		// Grep takes no exception, so it would pass over every source folder of this name.
+		if rule == "credentials" {
+			rule = "**/.*/credentials"
+		}
+		rules = append(rules, "Read("+rule+")")
+	}
+	rules = append(rules, "Read(!*/)") // A folder is no secret, whatever its name.
+	for _, rel := range in.driver.Box.FalseSecrets(context.Background(), in.Work) {
+		rules = append(rules, "Read(!/"+pattern(rel)+")")
+	}
+	return rules
+}
+
+// ownRules keeps an agent from changing the rules that it runs under.
+func ownRules(in *invocation) (rules []string) {
+	if in.driver.Box.AllowRuleEdits || !in.Agent.Writes() {
+		return nil
+	}
+	for _, name := range tools.RuleNames() {
+		rules = append(rules, "Edit("+name+")")
+	}
+	for _, rel := range in.driver.Box.RulePaths(in.Work) {
+		rules = append(rules, "Edit(/"+absolutePattern(filepath.Join(in.Dir, rel))+")")
+	}
+	return rules
 }
 
 // denyRules closes to Claude Code's file tools what is closed to ours. The rules

@@ -4,15 +4,40 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
+	"slices"
 	"syscall"
 
 	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/rundir"
 	"github.com/combo-flows/combo/runner/tools"
 )
 
 // newBox returns the maker of the run's tools.
 func (r *Run) newBox() *tools.Box {
-	return &tools.Box{RunDirs: []string{r.Dir.Path}, Readable: []string{r.Dir.ValuesDir()}, Processes: r.processes, Redact: r.redact}
+	return &tools.Box{
+		RunDirs: []string{r.Dir.Path}, Readable: []string{r.Dir.ValuesDir()}, Processes: r.processes, Redact: r.redact,
+		Root: r.Dir.Tree(), Rules: r.rules, AllowRuleEdits: r.options.AllowPiEdits,
+	}
+}
+
+// Guard names a file that a [Job] was read from, such as its script, so that
+// no file tool changes it. It is called before [Run.Walk], with an absolute path.
+func (r *Run) Guard(path string) {
+	r.Dir.Sources = append(r.Dir.Sources, rundir.Source{From: path})
+}
+
+// rules returns the files that the run was read from, as [tools.Box.Rules] takes them.
+func (r *Run) rules() []string {
+	// Under --from-dir, a script's source is not the tree's own file of that name, which the next run may take.
+	scripts, _ := r.Dir.Scripts() // The life has read them once, to start.
+	paths := slices.Collect(maps.Keys(scripts))
+	for _, source := range r.Dir.Sources {
+		if source.From != "" {
+			paths = append(paths, source.From)
+		}
+	}
+	return paths
 }
 
 // toolsOf returns a box's tools, such that one that finds the disk full ends the life.

@@ -49,7 +49,6 @@ func (t *tree) bash(ctx context.Context, args bashArgs) (string, error) {
 	script := process.Script{Path: "bash", Content: args.Command, Dir: t.dir, Timeout: max(time.Duration(seconds*float64(time.Second)), 1)}
 	running, kill := context.WithCancelCause(ctx)
 	defer kill(nil)
-	defer t.seen.command()()
 	tail := &floodGate{Tail: process.Tail{Limit: bashOutput}, kill: kill}
 	var code int
 	var err error

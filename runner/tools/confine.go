@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,13 +33,21 @@ type place struct {
 	base, rel string
 	// runDirs are the run directories under base, as slash paths from it.
 	runDirs []string
+	// granted says that base is not the tree, but a folder that only read reaches.
+	granted bool
 }
 
 func (p place) path() string { return filepath.Join(p.base, p.rel) }
 
+// at returns the place at a slash path from p.base.
+func (p place) at(rel string) place {
+	p.asked, p.rel = rel, filepath.FromSlash(rel)
+	return p
+}
+
 // resolve follows a path through ".." and symlinks, and applies the rules both
 // to what was asked and to where it leads.
-func (t *tree) resolve(asked string, wanted access) (place, error) {
+func (t *tree) resolve(ctx context.Context, asked string, wanted access) (place, error) {
 	base, err := realPath(t.dir)
 	if err != nil {
 		return place{}, err
@@ -65,19 +74,31 @@ func (t *tree) resolve(asked string, wanted access) (place, error) {
 		alias = p.rel
 	}
 	for _, rel := range []string{p.rel, alias} {
-		if why := p.refusal(filepath.ToSlash(rel), wanted); why != "" {
+		if why := t.refusal(ctx, p, filepath.ToSlash(rel), wanted); why != "" {
 			return place{}, fmt.Errorf("%s is refused: %s", asked, why)
 		}
 	}
 	return p, nil
 }
 
+// refusal says why p is closed to an access under the slash path rel, which is or leads to it. It is empty when it is open.
+func (t *tree) refusal(ctx context.Context, p place, rel string, wanted access) string {
+	why := p.refusal(rel, wanted)
+	switch {
+	case why != "":
+		return why
+	case wanted == toWrite && t.isRule(rel):
+		return "no agent changes the flows, agents, settings and scripts that it runs under. " +
+			"If it has to change, say so: the user can do it, or pass --allow-pi-edits"
+	case wanted != toList && t.isSecret(ctx, p, rel):
+		return "a file of that name holds secrets, unless git tracks it or this run made it"
+	}
+	return ""
+}
+
 // refusal says why the slash path rel, from p.base, is closed to an access. It is empty when it is open.
 func (p place) refusal(rel string, wanted access) string {
-	parts := strings.Split(rel, "/")
-	for i, part := range parts {
-		parts[i] = canonical(part)
-	}
+	parts := canonicalParts(rel)
 	name, inGit := parts[len(parts)-1], slices.Contains(parts, ".git") || slices.Contains(parts, "git~1")
 	switch {
 	case p.inRunDir(strings.Join(parts, "/")):
@@ -97,6 +118,14 @@ func (p place) inRunDir(rel string) bool {
 	rel = "/" + strings.ToLower(rel) + "/"
 	return strings.Contains(rel, "/.pi/runs/") ||
 		slices.ContainsFunc(p.runDirs, func(dir string) bool { return strings.HasPrefix(rel, "/"+strings.ToLower(dir)+"/") })
+}
+
+func canonicalParts(rel string) []string {
+	parts := strings.Split(rel, "/")
+	for i, part := range parts {
+		parts[i] = canonical(part)
+	}
+	return parts
 }
 
 // canonical returns a name without what macOS or Windows ignores in it: case,
@@ -120,7 +149,7 @@ func (t *tree) granted(target string) (place, bool) {
 	for _, folder := range folders {
 		if base, err := realPath(folder); err == nil {
 			if rel, inside := under(base, target); inside {
-				return place{base: base, rel: rel, runDirs: t.runDirs(base)}, true
+				return place{base: base, rel: rel, runDirs: t.runDirs(base), granted: true}, true
 			}
 		}
 	}

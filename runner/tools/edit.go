@@ -24,19 +24,21 @@ type editArgs struct {
 
 type replacement struct{ OldText, NewText string }
 
-func (t *tree) edit(ctx context.Context, args editArgs) (string, error) {
-	_, err := t.change(ctx, args.Path, func(old string, state fileState) (string, error) {
-		if state == absent {
+func (t *tree) edit(ctx context.Context, args editArgs, saw *sighting) (string, error) {
+	done, err := t.change(ctx, args.Path, func(old original) (string, error) {
+		if old.info == nil {
+			*saw = sighting{File: old.fileID()}
 			return "", fs.ErrNotExist
 		}
-		if binary([]byte(old[:min(len(old), sniffed)])) {
+		if old.binary() {
 			return "", errBinary
 		}
-		return replace(old, args.Edits)
+		return replace(old.text, args.Edits)
 	})
 	if err != nil {
 		return "", err
 	}
+	*saw = sighting{File: done.fileID(), Version: done.after, Edited: done.before}
 	return "Edited " + args.Path + ".", nil
 }
 

@@ -53,17 +53,18 @@ func (t *tree) grep(ctx context.Context, args grepArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	p, err := t.resolve(cmp.Or(args.Path, "."), toSearch)
+	p, err := t.resolve(ctx, cmp.Or(args.Path, "."), toSearch)
 	if err != nil {
 		return "", err
 	}
 	files, folder := []searched{{rel: filepath.ToSlash(p.rel)}}, isDir(p.path())
 	if folder {
-		if files, err = p.searchable(ctx, args.Glob); err != nil {
+		if files, err = p.searchable(ctx, t.witness.Ignored(ctx), args.Glob); err != nil {
 			return "", err
 		}
 	}
-	if err := q.searchAll(ctx, p.base, files); err != nil {
+	isSecret := func(rel string) bool { return t.isSecret(ctx, p.at(rel), rel) }
+	if err := q.searchAll(ctx, p.base, files, isSecret); err != nil {
 		return "", err
 	}
 	if !folder && files[0].err != nil {
@@ -73,14 +74,14 @@ func (t *tree) grep(ctx context.Context, args grepArgs) (string, error) {
 }
 
 // searchable lists the regular files under p that glob takes, or with a first "!" does not.
-func (p place) searchable(ctx context.Context, glob string) ([]searched, error) {
+func (p place) searchable(ctx context.Context, wasIgnored func(string) bool, glob string) ([]searched, error) {
 	glob, negated := strings.CutPrefix(glob, "!")
 	matches, err := p.glob(glob)
 	if err != nil {
 		return nil, err
 	}
 	var files []searched
-	err = p.walk(ctx, func(rel string, entry fs.DirEntry) bool {
+	err = p.walk(ctx, wasIgnored, func(rel string, entry fs.DirEntry) bool {
 		if entry.Type().IsRegular() && (glob == "" || matches(rel) != negated) && p.refusal(rel, toSearch) == "" {
 			files = append(files, searched{rel: rel})
 		}
@@ -91,7 +92,7 @@ func (p place) searchable(ctx context.Context, glob string) ([]searched, error) 
 
 // searchAll searches files on every core. They are taken in order, so what is
 // found before it stops at the limit is the same each time.
-func (q *query) searchAll(ctx context.Context, base string, files []searched) error {
+func (q *query) searchAll(ctx context.Context, base string, files []searched, isSecret func(rel string) bool) error {
 	root, err := os.OpenRoot(base)
 	if err != nil {
 		return err
@@ -112,8 +113,12 @@ func (q *query) searchAll(ctx context.Context, base string, files []searched) er
 				var text []byte
 				if text, file.err = s.load(root, file.rel); file.err == nil {
 					file.matches = s.search(file.rel, text)
-					found.Add(int64(len(file.matches)))
 				}
+				// To ask may run git, so it waits until there is something to tell.
+				if len(file.matches) > 0 && isSecret(file.rel) {
+					file.matches = nil
+				}
+				found.Add(int64(len(file.matches)))
 			}
 		})
 	}

@@ -28,7 +28,7 @@ type findArgs struct {
 }
 
 func (t *tree) find(ctx context.Context, args findArgs) (string, error) {
-	p, err := t.resolve(cmp.Or(args.Path, "."), toList)
+	p, err := t.resolve(ctx, cmp.Or(args.Path, "."), toList)
 	if err != nil {
 		return "", err
 	}
@@ -37,7 +37,7 @@ func (t *tree) find(ctx context.Context, args findArgs) (string, error) {
 		return "", err
 	}
 	found := listing{limit: cmp.Or(args.Limit, defaultEntries)}
-	err = p.walk(ctx, func(rel string, entry fs.DirEntry) bool {
+	err = p.walk(ctx, t.witness.Ignored(ctx), func(rel string, entry fs.DirEntry) bool {
 		if !matches(rel) {
 			return true
 		}
@@ -57,8 +57,8 @@ type lsArgs struct {
 	Limit int
 }
 
-func (t *tree) ls(_ context.Context, args lsArgs) (string, error) {
-	p, err := t.resolve(cmp.Or(args.Path, "."), toList)
+func (t *tree) ls(ctx context.Context, args lsArgs) (string, error) {
+	p, err := t.resolve(ctx, cmp.Or(args.Path, "."), toList)
 	if err != nil {
 		return "", err
 	}

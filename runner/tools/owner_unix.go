@@ -3,6 +3,7 @@
 package tools
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"syscall"
@@ -14,4 +15,10 @@ func keepOwner(draft *os.File, old fs.FileInfo) {
 	if stat, ok := old.Sys().(*syscall.Stat_t); ok {
 		_ = draft.Chown(int(stat.Uid), int(stat.Gid))
 	}
+}
+
+// mayWrite reports whether this user could write to a file in place, which a rename over it does not ask.
+func mayWrite(path string) bool {
+	const write = 2 // W_OK
+	return !errors.Is(syscall.Access(path, write), fs.ErrPermission)
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -32,27 +33,42 @@ type readArgs struct {
 	Offset, Limit, Column int
 }
 
-func (t *tree) read(ctx context.Context, args readArgs) (string, error) {
+func (t *tree) read(ctx context.Context, args readArgs, saw *sighting) (string, error) {
 	// A skill is read as it was checked, so a resume does not need it on disk.
 	for _, skill := range t.skills {
 		if filepath.Clean(args.Path) == filepath.Clean(skill.File.Path) {
-			return page(ctx, strings.NewReader(skill.File.Text), args)
+			text, _, err := page(ctx, strings.NewReader(skill.File.Text), args)
+			return text, err
 		}
 	}
-	p, err := t.resolve(args.Path, toRead)
+	p, err := t.resolve(ctx, args.Path, toRead)
 	if err != nil {
 		return "", err
 	}
 	file, info, err := p.open()
+	if errors.Is(err, fs.ErrNotExist) {
+		*saw = sighting{File: p.fileID()}
+	}
 	if err != nil {
 		return "", p.explain(err)
 	}
 	defer func() { _ = file.Close() }()
-	t.seen.note(p.path(), info)
-	text, err := page(ctx, decoding(file), args)
+	digest := sha256.New()
+	text, shown, err := page(ctx, decoding(io.TeeReader(file, digest)), args)
 	if err != nil {
 		return "", p.explain(err)
 	}
+	// No write replaces a larger file, or one that is not the tree's.
+	if info.Size() > largestFile || p.granted {
+		return text, nil
+	}
+	// Bytes that were added after the page had reached the end are no part of what it showed.
+	if !shown.Last {
+		if _, err := io.Copy(digest, io.LimitReader(file, largestFile)); err != nil {
+			return "", p.explain(err)
+		}
+	}
+	*saw = sighting{File: p.fileID(), Version: short(digest), span: shown}
 	return text, nil
 }
 
@@ -72,25 +88,35 @@ func (p place) explain(err error) error {
 	return fmt.Errorf("%s does not exist", p.asked)
 }
 
-// page returns the part of a text that args ask for, in memory that does not grow with the text.
-func page(ctx context.Context, text io.Reader, args readArgs) (string, error) {
-	in := bufio.NewReaderSize(text, outputLimit+1)
+// counter counts the bytes that are written to it.
+type counter int64
+
+func (c *counter) Write(p []byte) (int, error) {
+	*c += counter(len(p))
+	return len(p), nil
+}
+
+// page returns the part of a text that args ask for and where that is, in memory that does not grow with the text.
+func page(ctx context.Context, text io.Reader, args readArgs) (string, span, error) {
+	var taken counter
+	in := bufio.NewReaderSize(io.TeeReader(text, &taken), outputLimit+1)
 	if head, _ := in.Peek(sniffed); binary(head) {
-		return "", errBinary
+		return "", span{}, errBinary
 	}
 	line, column := max(args.Offset, 1), max(args.Column, 1)
 	if err := skipLines(ctx, in, line-1); err != nil {
-		return "", err
+		return "", span{}, err
 	}
 	if err := skipColumns(in, column); err != nil {
-		return "", err
+		return "", span{}, err
 	}
+	from := int64(taken) - int64(in.Buffered())
 	window, err := in.Peek(outputLimit + 1)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return "", err
+		return "", span{}, err
 	}
 	if len(window) == 0 {
-		return "[The file is empty.]", nil
+		return "[The file is empty.]", span{From: from, To: from, Last: true}, nil
 	}
 	shown, lines := wholeLines(window, min(cmp.Or(args.Limit, readLines), readLines))
 	note := ""
@@ -100,7 +126,7 @@ func page(ctx context.Context, text io.Reader, args readArgs) (string, error) {
 	} else if len(shown) < len(window) {
 		note = fmt.Sprintf("[Lines %d-%d; there are more. Go on with offset=%d.]", line, line+lines-1, line+lines)
 	}
-	return valid(withLF(string(shown))) + note, nil
+	return valid(withLF(string(shown))) + note, span{From: from, To: from + int64(len(shown)), Last: note == ""}, nil
 }
 
 // wholeLines returns the first lines of window, no more than limit or than fit in an output.

@@ -12,7 +12,6 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
@@ -29,15 +28,43 @@ type bench struct {
 	gittest.Repo
 	box    *Box
 	skills []catalog.Skill
+	talk   *talk
 }
 
 func newBench(t testing.TB) bench {
-	return bench{Repo: gittest.Repo{T: t, Dir: t.TempDir()}, box: &Box{}}
+	return bench{Repo: gittest.Repo{T: t, Dir: t.TempDir()}, box: &Box{}, talk: newTalk()}
+}
+
+// talk is a [conversation] in memory.
+type talk struct {
+	messages []agent.Message
+	state    map[string]string
+}
+
+func newTalk() *talk { return &talk{state: map[string]string{}} }
+
+func (k *talk) Messages() []agent.Message  { return k.messages }
+func (k *talk) State(key string) string    { return k.state[key] }
+func (k *talk) Remember(key, value string) { k.state[key] = value }
+
+// reply makes the calls of one reply, in a turn of its own, and returns what came of the last.
+func (b bench) reply(calls ...agent.Call) (output string, err error) {
+	kept := b.talk
+	if kept == nil {
+		kept = newTalk()
+	}
+	kept.messages = append(kept.messages, agent.Message{Role: agent.AssistantRole, Calls: calls})
+	turn := b.box.treeOf(&agent.Work{Agent: &catalog.Agent{Skills: b.skills}, Turn: agent.Turn{Dir: b.Dir, Visit: "v"}}, kept)
+	for _, call := range calls {
+		output, err = turn.tools([]string{call.Tool})[0].Run(b.T.Context(), json.RawMessage(call.Arguments))
+		kept.messages = append(kept.messages, call.Return(output, err))
+	}
+	return output, err
 }
 
 // call returns what the model would get.
 func (b bench) call(tool, arguments string) string {
-	out, err := b.box.tools(&catalog.Agent{Tools: []string{tool}, Skills: b.skills}, b.Dir, "")[0].Run(b.T.Context(), json.RawMessage(arguments))
+	out, err := b.reply(agent.Call{Tool: tool, Arguments: arguments})
 	if err != nil {
 		return "error: " + err.Error()
 	}
@@ -53,6 +80,7 @@ func TestTranscripts(t *testing.T) {
 			archive := txtar.Parse([]byte(strings.ReplaceAll(string(text), "$TOP", b.Dir)))
 			b.extract(archive)
 			b.box = &Box{RunDirs: []string{b.Path("tree/logs")}, Readable: []string{b.Path("tree/logs/values")}}
+			b.box.Rules = func() []string { return []string{"ci/test.sh", "ci/linked.sh", b.Path("by-path.md")} }
 			b.skills = []catalog.Skill{{File: source.NewFile(b.Path("skill/SKILL.md"), "as it was checked")}}
 			b.Dir = b.Path("tree")
 			for _, step := range strings.Split("\n"+string(archive.Comment), "\n> ")[1:] {
@@ -85,7 +113,7 @@ func (b bench) extract(archive *txtar.Archive) {
 
 func TestOnlyListedToolsAreMade(t *testing.T) {
 	var got []string
-	for _, tool := range new(Box).tools(&catalog.Agent{Tools: strings.Fields("ls subagent edit read grep find write bash")}, ".", "") {
+	for _, tool := range new(Box).For(&agent.Work{Agent: &catalog.Agent{Tools: strings.Fields("ls subagent edit read grep find write bash")}}) {
 		got = append(got, fmt.Sprint(tool.Name, " ", tool.ReadOnly && json.Valid(tool.Schema), " ", json.Valid(tool.Schema)))
 	}
 	want := "ls true true,edit false true,read true true,grep true true,find true true,write false true,bash false true"
@@ -100,6 +128,7 @@ func TestABlankedKeyIsNotWrittenOverTheRealOne(t *testing.T) {
 	b.Write("config", "key: sk-made-up\n")
 	b.Write("notes", "old\n")
 	for _, path := range []string{"config", "notes"} {
+		b.call("read", `{"path":"`+path+`"}`)
 		b.call("write", `{"path":"`+path+`","content":"key: [redacted]\nport: 1\n"}`)
 	}
 	if got := b.Read("config") + b.Read("notes"); got != "key: sk-made-up\nkey: [redacted]\nport: 1\n" {
@@ -159,6 +188,9 @@ func TestNotesLeadThroughAWholeFile(t *testing.T) {
 	if got != whole {
 		t.Errorf("read %d bytes of %d", len(got), len(whole))
 	}
+	if out := b.call("write", `{"path":"f","content":"x"}`); b.Read("f") != "x" {
+		t.Errorf("after all its pages: %s", out)
+	}
 }
 
 func TestAwkwardFiles(t *testing.T) {
@@ -174,6 +206,8 @@ func TestAwkwardFiles(t *testing.T) {
 		{"read", `{"path":"binary"}`, "binary file"},
 		{"read", `{"path":"huge"}`, "Go on with offset=2001"},
 		{"edit", `{"path":"huge","edits":[{"oldText":"a","newText":"b"}]}`, "larger than 64 MB"},
+		{"write", `{"path":"binary","content":"x"}`, "binary file"},
+		{"read", `{"path":"latin"}`, "\ufffd"},
 		{"write", `{"path":"latin","content":"\ufffd!"}`, "not UTF-8"},
 		{"grep", `{"pattern":"needle"}`, "xneedlex"},
 		{"grep", `{"pattern":"needle"}`, "of 200006]\n[Not searched: huge: it is larger than 64 MB.]"},
@@ -190,41 +224,12 @@ func TestEditsTogetherAreAllKept(t *testing.T) {
 	b.Write("f", "abcdefgh")
 	var editors sync.WaitGroup
 	for _, letter := range "abcdefgh" {
-		b.box = &Box{} // as of runs that share a server
+		b.box, b.talk = &Box{}, newTalk() // as of runs that share a server
 		b := b
 		editors.Go(func() { b.call("edit", fmt.Sprintf(`{"path":"f","edits":[{"oldText":"%c","newText":"-"}]}`, letter)) })
 	}
 	editors.Wait()
 	if got := b.Read("f"); got != "--------" {
 		t.Errorf("got %q", got)
-	}
-}
-
-func TestAWriteKeepsWhatAnotherHasChanged(t *testing.T) {
-	// In each story, "other" is someone else's change, and the last step is a write.
-	for story, kept := range map[string]bool{
-		"write": false, "read write": false, "read edit write write": false, "read bash write": false, "bash write": false,
-		"other write": true, "read other write": true, "read other edit write": true, "read other bash write": true,
-		"read other write read write": false,
-	} {
-		b := newBench(t)
-		b.Write("f", "one\n")
-		turn := map[string]agent.Tool{}
-		for _, tool := range b.box.tools(&catalog.Agent{Tools: strings.Fields("read edit write bash")}, b.Dir, "") {
-			turn[tool.Name] = tool
-		}
-		arguments := `{"path":"f","content":"mine\n","edits":[{"oldText":"one","newText":"1"}],"command":"echo more >>f"}`
-		var err error
-		for step := range strings.FieldsSeq(story) {
-			if step == "other" {
-				b.Write("f", "one\ntheirs\n")
-				err = os.Chtimes(b.Path("f"), time.Time{}, time.Now()) // The kernel's own clock is coarse.
-			} else {
-				_, err = turn[step].Run(t.Context(), json.RawMessage(arguments))
-			}
-		}
-		if got := b.Read("f"); strings.Contains(got, "theirs") != kept || (err != nil) != kept {
-			t.Errorf("%s: the file is %q, after %v", story, got, err)
-		}
 	}
 }

@@ -4,16 +4,16 @@ import "context"
 
 func (b *Box) witnessOf(dir, visit string) Witness {
 	if b.Witness == nil {
-		return unwitnessed{b}
+		return unwitnessed{}
 	}
 	if witness := b.Witness(dir, visit); witness != nil {
 		return witness
 	}
-	return unwitnessed{b}
+	return unwitnessed{}
 }
 
 // unwitnessed is the [Witness] of a tree that nobody records, such as one outside git.
-type unwitnessed struct{ box *Box }
+type unwitnessed struct{}
 
 func (unwitnessed) Write(_ context.Context, _ string, _ []byte, write func() error) (string, error) {
 	return "", write()
@@ -26,6 +26,6 @@ func (unwitnessed) Command(_ context.Context, run func()) error {
 
 func (unwitnessed) Foreign(context.Context, string) bool { return true }
 
-func (unwitnessed) Ignored(context.Context) func(string) bool {
-	return func(string) bool { return false }
-}
+func (unwitnessed) Ignored(context.Context) func(string) bool { return nothingIgnored }
+
+func nothingIgnored(string) bool { return false }

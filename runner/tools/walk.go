@@ -17,7 +17,12 @@ import (
 // walk visits what is under the folder p and not ignored, in order, with its slash
 // path from the tree, until visit returns false. It follows no symlink. p itself is
 // entered even when it is ignored, since it was asked for by name.
-func (p place) walk(ctx context.Context, visit func(rel string, entry fs.DirEntry) bool) error {
+//
+// Both the ignore files as they are now and wasIgnored, which is [Witness.Ignored]'s test, leave a path out.
+func (p place) walk(ctx context.Context, wasIgnored func(path string) bool, visit func(rel string, entry fs.DirEntry) bool) error {
+	if wasIgnored(p.path()) {
+		wasIgnored = nothingIgnored // It would say so of all that p holds.
+	}
 	set, prefix := ignoresAround(p.base), ""
 	for part := range strings.SplitAfterSeq(p.prefix(), "/") {
 		if part != "" {
@@ -32,7 +37,7 @@ func (p place) walk(ctx context.Context, visit func(rel string, entry fs.DirEntr
 		}
 		for _, entry := range entries {
 			rel := prefix + entry.Name()
-			if p.unlisted(rel, entry) || set.ignored(rel, entry.Name(), entry.IsDir()) {
+			if p.unlisted(rel, entry) || set.ignored(rel, entry.Name(), entry.IsDir()) || wasIgnored(filepath.Join(p.base, rel)) {
 				continue
 			}
 			if !visit(rel, entry) {

@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"path/filepath"
 
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/runner/compose"
@@ -39,6 +40,9 @@ type Job struct {
 func (j *Job) Start(ctx context.Context, p *project.Project, request launch.Request) (_ *launch.Run, err error) {
 	work := launch.Job{Name: j.Script.Name, Workflow: compose.Func(j.work), Input: string(j.Args), Delegates: j.Delegates, SharedTree: true}
 	j.run, err = launch.StartJob(ctx, p, work, request)
+	if err == nil && filepath.IsAbs(j.Script.File.Path) {
+		j.run.Guard(j.Script.File.Path)
+	}
 	return j.run, err
 }
 

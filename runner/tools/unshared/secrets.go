@@ -7,15 +7,12 @@ import (
 	"sync"
 )
 
-// SecretName reports whether a file's name is one under which secrets are usually kept, or that
-// of a backup of one. Such a file is a secret when git does not track it and the run did not make it.
+// SecretName reports whether a file's name is one under which secrets are usually kept.
+// Such a file is a secret when git does not track it and the run did not make it.
 func SecretName(name string) bool {
 	name = strings.ToLower(name)
 	if Env(name) {
 		return true
-	}
-	for _, ending := range backupEndings() {
-		name = strings.TrimSuffix(name, ending)
 	}
 	secret := false
 	for _, rule := range secretRules() {
@@ -42,29 +39,19 @@ func matches(glob, name string) bool {
 
 // SecretRules returns the names of [SecretName] as the lines of a .gitignore, in lower case:
 // "*" is the only wildcard, "!" starts an exception, and the last line that matches decides.
-func SecretRules() []string {
-	var rules []string
-	for _, rule := range secretRules() {
-		rules = append(rules, rule)
-		for _, ending := range backupEndings() {
-			if !strings.HasSuffix(rule, "*") {
-				rules = append(rules, rule+ending)
-			}
-		}
-	}
-	return rules
-}
-
-func backupEndings() []string { return []string{"~", ".bak", ".backup", ".old", ".orig", ".save"} }
+func SecretRules() []string { return slices.Clone(secretRules()) }
 
 var secretRules = sync.OnceValue(func() []string {
 	// With an extension, such a name is a public key's or a source file's.
 	ssh := []string{"id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "!id_*.*"}
-	for _, key := range []string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"} {
-		ssh = append(ssh, key) // Its backups have an extension.
+	var backups []string
+	for _, glob := range []string{"*.env", ".npmrc", ".netrc", "id_rsa", "id_ed25519", "*.pem", "*.key", "*.tfvars", "*.tfstate", "credentials.json"} {
+		for _, ending := range []string{"~", ".bak", ".backup", ".old", ".orig"} {
+			backups = append(backups, glob+ending)
+		}
 	}
 	settings := []string{
-		".env.*", ".env-*", ".env_*", "*.env", "*.env.local", ".envrc", ".envrc.*", ".flaskenv", ".dev.vars", ".secrets",
+		".env.*", ".env-*", ".env_*", "*.env", "*.env.local", ".envrc", ".envrc~", ".envrc.*", ".flaskenv", ".dev.vars", ".secrets",
 		".npmrc", ".netrc", "_netrc", ".pypirc", ".pgpass", ".my.cnf", ".s3cfg", ".boto", ".dockercfg", ".htpasswd",
 		".git-credentials", ".vault-token", ".vault_pass", ".terraformrc", "kubeconfig", "*.kubeconfig",
 		"*.tfvars", "*.tfvars.json", "*.tfstate",
@@ -81,5 +68,5 @@ var secretRules = sync.OnceValue(func() []string {
 		"!*.pub.pem", "!*.pub.key", "!*public.pem", "!*public.key", "!*public_key.pem", "!*public-key.pem", "!pubkey.pem",
 		"!example.pem", "!example.key", "!*.example.pem", "!*.example.key", "!sample.pem", "!sample.key", "!*.sample.pem", "!*.sample.key",
 	}
-	return slices.Concat(ssh, settings, keys)
+	return slices.Concat(ssh, backups, settings, keys)
 })
