@@ -43,6 +43,7 @@ func (a *agentNode) resolve(f *file, n *node, _ resolved) (flow.Spec, effects) {
 	spec := &a.spec
 	spec.Verdict, spec.Memory, spec.Retry = n.str("verdict"), n.str("memory"), n.count("retry")
 	spec.Timeout, spec.Thinking, spec.Model = n.timeout(), n.str("thinking"), n.str("model")
+	spec.MaxRequests = n.count("max-requests")
 	spec.Reads = f.reads(n)
 	if n.section != nil {
 		spec.Prompt = f.doc.Prose(n.section.Prose)

@@ -115,8 +115,11 @@ func (f *file) resolve() *Result {
 		f.limitLists()
 		f.result.Flow = &flow.Flow{
 			Name: f.result.Name, Description: f.values.Get("description").Str(), File: f.File, Origin: f.result.Entry.Folder.Origin,
-			Input: f.input, Model: f.values.Get("model").Str(), Timeout: keys.ParseDuration(f.values.Get("timeout").Str()), Nodes: nodes,
+			Input: f.input, Model: f.values.Get("model").Str(), Timeout: keys.ParseDuration(f.values.Get("timeout").Str()),
+			MaxRequests: f.maxRequests(), Nodes: nodes,
 		}
 	}
 	return f.result
 }
+
+func (f *file) maxRequests() int { return int(f.values.Get("max-requests").Float()) }

@@ -20,9 +20,10 @@ type Info struct {
 	Document *syntax.Document
 	// Input is nil when it is missing or mistaken.
 	Input *types.Type
-	// Model and Timeout are the flow's own, and zero when unset.
-	Model   string
-	Timeout time.Duration
+	// Model, Timeout and MaxRequests are the flow's own, and zero when unset.
+	Model       string
+	Timeout     time.Duration
+	MaxRequests int
 	// Nodes is every node, each block before what it holds.
 	Nodes    []*NodeInfo
 	Sections []syntax.Section
@@ -84,7 +85,7 @@ func (info *Info) NodeAt(offset int) *NodeInfo {
 func (f *file) info(sections []syntax.Section, nodes []*flow.Node) *Info {
 	info := &Info{
 		Document: f.doc, Input: f.input, Sections: sections, Conditions: f.conditions,
-		Model: f.values.Get("model").Str(), Timeout: keys.ParseDuration(f.values.Get("timeout").Str()),
+		Model: f.values.Get("model").Str(), Timeout: keys.ParseDuration(f.values.Get("timeout").Str()), MaxRequests: f.maxRequests(),
 	}
 	defer f.Mute(true)()
 	described := make(map[*node]*NodeInfo, len(f.nodes))

@@ -40,6 +40,7 @@ var Language = sync.OnceValue(func() *Grammar {
 			{Name: "input", Form: schemaForm(), Required: true, Fill: "string", Draft: true, Doc: "The type of the value that a run or a call starts with. Nodes read it as `input`."},
 			{Name: "model", Form: modelForm(), Doc: "The model of the flow's agent nodes, and of those of the flows that it calls."},
 			{Name: "timeout", Form: keys.Dur(), Doc: "The longest that one turn may take, here and in the flows that it calls. The default is 30m."},
+			maxRequestsKey("The most requests that one turn may make before the run pauses, here and in the flows that it calls. The default is 200."),
 			{Name: "nodes", Synonyms: []string{"steps", "jobs"}, Form: nodesForm(), Required: true, Doc: "The nodes, which run in order. The last one's output is the flow's."},
 		},
 		Common: []keys.Key{
@@ -72,6 +73,10 @@ func nodesForm() keys.Form     { return keys.List("a list of one node or more", 
 func addressForm() keys.Form   { return keys.Str("an address") }
 func conditionForm() keys.Form { return keys.Str("a condition") }
 
+func maxRequestsKey(doc string) keys.Key {
+	return keys.Key{Name: "max-requests", Synonyms: []string{"max-turns", "max-steps"}, Form: keys.Count(1), Doc: doc}
+}
+
 func readsKey(doc string) keys.Key {
 	form := keys.Strs("a list of distinct addresses", 0)
 	form.Repair = func(v *syntax.Value) string {
@@ -95,6 +100,7 @@ func agentVariants() []Variant {
 		{Name: "memory", Form: keys.Str("`flow` or the id of an enclosing block"), Doc: "Keeps the agent's conversation for as long as that scope lasts, shared by every node that names both."},
 		{Name: "retry", Synonyms: []string{"retries"}, Form: keys.Count(0), Doc: "How many more attempts it gets after a provider's error, a timeout or an answer off its schema."},
 		{Name: "timeout", Form: keys.Dur(), Doc: "The longest that one attempt may take. The default is the flow's."},
+		maxRequestsKey("The most requests that one attempt may make, its delegates' included, before the run pauses. The default is the flow's."),
 		{Name: "thinking", Form: keys.OneOf(catalog.ThinkingLevels...), Doc: "How much the model reasons in this turn."},
 		{Name: "model", Form: modelForm(), Doc: "The model of this turn. Only `--model` beats it."},
 	}

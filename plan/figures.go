@@ -75,11 +75,11 @@ func Spent(u agent.Usage) string {
 	return tokens + ", " + cost
 }
 
-// Worst writes a bound: "8 turns, 2h", and " + a person" when it waits for one.
+// Worst writes a bound: "8 turns, 1600 requests, 2h", and " + a person" when it waits for one.
 func Worst(b flow.Bound) string {
 	var parts []string
 	if b.Turns > 0 {
-		parts = append(parts, styled.Count(b.Turns, "turn"))
+		parts = append(parts, styled.Count(b.Turns, "turn"), styled.Count(b.Requests, "request"))
 	}
 	switch time := Duration(float64(b.Ms)); {
 	case b.Ms > 0 && b.Waits:

@@ -30,11 +30,12 @@ type DocumentNode struct {
 	When    string `json:"when,omitempty"`
 	Subject string `json:"subject,omitempty"`
 	// Type is in the short notation, cut at about 400 bytes.
-	Type      string     `json:"type"`
-	Agents    []string   `json:"agents,omitempty"`
-	Models    []string   `json:"models,omitempty"`
-	TimeoutMs int64      `json:"timeoutMs,omitempty"`
-	Bounds    flow.Bound `json:"bounds"`
+	Type        string     `json:"type"`
+	Agents      []string   `json:"agents,omitempty"`
+	Models      []string   `json:"models,omitempty"`
+	TimeoutMs   int64      `json:"timeoutMs,omitempty"`
+	MaxRequests int        `json:"maxRequests,omitempty"`
+	Bounds      flow.Bound `json:"bounds"`
 	// Delegates says that the bounds leave out turns that the node hands on.
 	Delegates bool     `json:"delegates,omitempty"`
 	Notes     []string `json:"notes,omitempty"`
@@ -61,7 +62,7 @@ func appendNodes(nodes []DocumentNode, arm Arm) []DocumentNode {
 		node := DocumentNode{
 			Path: row.Path, ID: n.ID, Kind: n.Kind(), Arm: arm.Name, When: arm.When, Subject: Subject(n),
 			Type: n.Type.Brief(documentTypeWidth), Models: slices.DeleteFunc(row.Models(), func(m string) bool { return m == "" }),
-			TimeoutMs: row.Timeout.Milliseconds(), Bounds: row.Bound, Notes: Notes(n), SameAs: row.SameAs,
+			TimeoutMs: row.Timeout.Milliseconds(), MaxRequests: row.MaxRequests, Bounds: row.Bound, Notes: Notes(n), SameAs: row.SameAs,
 			File: faults.PathOf(n.Decl.File), Line: n.Decl.File.LineOf(n.Decl.Span.Start),
 		}
 		if spec, ok := n.Spec.(*flow.Agent); ok {

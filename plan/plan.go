@@ -31,6 +31,8 @@ type Row struct {
 	FlowModel string
 	// Timeout bounds one turn, check or question. It is zero for other nodes, and for no bound.
 	Timeout time.Duration
+	// MaxRequests bounds one turn. It is zero for other nodes.
+	MaxRequests int
 	// Bound is the worst case of one visit.
 	Bound flow.Bound
 	// Arms are the node's sequences in file order, or a call's callee.
@@ -54,8 +56,8 @@ func New(f *flow.Flow) *Plan {
 	b := builder{bounds: flow.Bounds{}, shown: map[scope]string{}}
 	return &Plan{
 		Flow:  f,
-		Bound: b.bounds.Flow(f, flow.DefaultTurnTimeout),
-		Rows:  b.rows(f.Nodes, "", scope{timeout: flow.DefaultTurnTimeout}.enter(f)),
+		Bound: b.bounds.Flow(f, flow.DefaultLimits()),
+		Rows:  b.rows(f.Nodes, "", scope{limits: flow.DefaultLimits()}.enter(f)),
 	}
 }
 
@@ -80,13 +82,13 @@ func each(rows []*Row, yield func(*Row) bool) bool {
 
 // scope is a flow with the defaults that reach it.
 type scope struct {
-	flow    *flow.Flow
-	model   string
-	timeout time.Duration
+	flow   *flow.Flow
+	model  string
+	limits flow.Limits
 }
 
 func (s scope) enter(f *flow.Flow) scope {
-	return scope{f, cmp.Or(f.Model, s.model), cmp.Or(f.Timeout, s.timeout)}
+	return scope{f, cmp.Or(f.Model, s.model), s.limits.In(f)}
 }
 
 type builder struct {
@@ -104,10 +106,12 @@ func (b builder) rows(nodes []*flow.Node, parent string, in scope) []*Row {
 }
 
 func (b builder) row(node *flow.Node, path string, in scope) *Row {
-	row := &Row{Node: node, Path: path, Bound: b.bounds.Node(node, in.timeout)}
+	row := &Row{Node: node, Path: path, Bound: b.bounds.Node(node, in.limits)}
 	switch spec := node.Spec.(type) {
 	case *flow.Agent:
-		row.Model, row.FlowModel, row.Timeout = cmp.Or(spec.Model, in.model), in.model, cmp.Or(spec.Timeout, in.timeout)
+		limits := in.limits.At(spec)
+		row.Model, row.FlowModel = cmp.Or(spec.Model, in.model), in.model
+		row.Timeout, row.MaxRequests = limits.Timeout, limits.MaxRequests
 	case *flow.Check:
 		row.Timeout = spec.Timeout
 	case *flow.Ask:

@@ -120,12 +120,13 @@ func (t *turn) begin(after *agent.Failure) (request agent.Turn, err error) {
 }
 
 func (t *turn) request() agent.Turn {
-	options := &t.life.options
+	options, limits := &t.life.options, t.call.limits.At(t.spec)
 	return agent.Turn{
 		Visit: t.end.Path, Answer: t.answer(), Dir: t.tree.dir,
-		Model:    t.subagent.agent.ModelAmong(options.Model, t.spec.Model, t.call.model),
-		Thinking: t.spec.Thinking,
-		Timeout:  cmp.Or(options.Timeout, t.spec.Timeout, t.call.timeout, flow.DefaultTurnTimeout),
+		Model:       t.subagent.agent.ModelAmong(options.Model, t.spec.Model, t.call.model),
+		Thinking:    t.spec.Thinking,
+		Timeout:     cmp.Or(options.Timeout, limits.Timeout),
+		MaxRequests: limits.MaxRequests,
 	}
 }
 

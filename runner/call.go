@@ -23,7 +23,7 @@ func (v *visit) callFlow(spec *flow.Call) outcome {
 	root := v.inner(v.end.Path, &memory{path: v.end.Path})
 	defer root.memory.close(v.life)
 	root.outer, root.item = nil, nil
-	root.call = &call{root: root, input: input, model: cmp.Or(spec.Flow.Model, v.call.model), timeout: cmp.Or(spec.Flow.Timeout, v.call.timeout)}
+	root.call = &call{root: root, input: input, model: cmp.Or(spec.Flow.Model, v.call.model), limits: v.call.limits.In(spec.Flow)}
 
 	last := root.sequence(v.site.Under[0])
 	if last.goesOn() {

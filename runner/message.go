@@ -28,7 +28,16 @@ func unfenced(text string) string {
 	text = strings.TrimSpace(text)
 	lines := strings.Split(text, "\n")
 	fence, info := splitFence(lines[0])
-	if fence == "" || len(lines) < 2 || strings.Contains(info, "`") {
+	if fence == "" {
+		return text
+	}
+	if len(lines) == 1 {
+		if inner, rest, closed := strings.Cut(info, fence); closed && rest == "" {
+			return strings.TrimSpace(inner)
+		}
+		return text
+	}
+	if strings.Contains(info, "`") {
 		return text
 	}
 	inner, last := lines[1:len(lines)-1], lines[len(lines)-1]

@@ -64,7 +64,7 @@ func (w *Walker) Run(ctx context.Context, options Options) (*journal.RunEnd, err
 	l.write(append([]journal.Entry{&journal.LifeStart{StartedAt: l.started.UTC().Truncate(time.Millisecond), Format: journal.Format}}, opening...)...)
 
 	root := &scope{life: l, ctx: l.ctx, tree: &tree{dir: options.Dir}, memory: &memory{}}
-	root.call = &call{root: root, input: options.Input, model: w.tree.Flow.Model, timeout: w.tree.Flow.Timeout}
+	root.call = &call{root: root, input: options.Input, model: w.tree.Flow.Model, limits: flow.DefaultLimits().In(w.tree.Flow)}
 	last := root.sequence(w.tree.Roots)
 	root.memory.close(l)
 

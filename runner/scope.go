@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"time"
 
 	"github.com/combo-flows/combo/check/cond"
 	"github.com/combo-flows/combo/check/flow"
@@ -40,9 +39,9 @@ type scope struct {
 type call struct {
 	root  *scope
 	input any
-	// model and timeout are the nearest that this flow or its callers set.
-	model   string
-	timeout time.Duration
+	// model and limits are the nearest that this flow or its callers set.
+	model  string
+	limits flow.Limits
 }
 
 // ledger is that of the loop or the item at path.

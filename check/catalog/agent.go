@@ -10,6 +10,9 @@ import (
 	"github.com/combo-flows/combo/faults/source"
 )
 
+// DefaultMaxRequests bounds the requests of an agent's turn when no file or flag does.
+const DefaultMaxRequests = 200
+
 // Agent is an agent's definition. One that has Faults must not run.
 type Agent struct {
 	Name        string

@@ -3,6 +3,8 @@ package flow
 import (
 	"cmp"
 	"time"
+
+	"github.com/combo-flows/combo/check/catalog"
 )
 
 // The timeouts that hold when no file sets one.
@@ -11,6 +13,25 @@ const (
 	DefaultCheckTimeout = 2 * time.Minute
 )
 
+// Limits are those of one turn. A flow hands its own down to its nodes and its callees.
+type Limits struct {
+	Timeout     time.Duration
+	MaxRequests int
+}
+
+// DefaultLimits returns those that hold when no file sets any.
+func DefaultLimits() Limits { return Limits{DefaultTurnTimeout, catalog.DefaultMaxRequests} }
+
+// In returns the limits within a flow that inherits l.
+func (l Limits) In(f *Flow) Limits { return l.unless(f.Timeout, f.MaxRequests) }
+
+// At returns the limits of an agent node that inherits l.
+func (l Limits) At(a *Agent) Limits { return l.unless(a.Timeout, a.MaxRequests) }
+
+func (l Limits) unless(timeout time.Duration, maxRequests int) Limits {
+	return Limits{cmp.Or(timeout, l.Timeout), cmp.Or(maxRequests, l.MaxRequests)}
+}
+
 // Saturated is where the arithmetic of bounds stops: the largest whole number
 // that every JSON reader holds exactly.
 const Saturated = 1<<53 - 1
@@ -18,34 +39,36 @@ const Saturated = 1<<53 - 1
 // Bound is a worst case. Delegated turns and time in queues are not counted.
 type Bound struct {
 	Turns int64 `json:"turns"`
-	Ms    int64 `json:"ms"`
+	// Requests counts those of delegated turns too. It holds until a resume grants more.
+	Requests int64 `json:"requests"`
+	Ms       int64 `json:"ms"`
 	// Waits is true when a question may wait for a person with no limit.
 	Waits bool `json:"waits"`
 }
 
 // Bound returns the worst case of a run of the flow.
-func (f *Flow) Bound() Bound { return Bounds{}.Flow(f, DefaultTurnTimeout) }
+func (f *Flow) Bound() Bound { return Bounds{}.Flow(f, DefaultLimits()) }
 
 // Bounds computes bounds and remembers each block's, so that repeated calls and
 // asking node by node cost no more than one walk.
 type Bounds map[boundKey]Bound
 
 type boundKey struct {
-	node    *Node
-	timeout time.Duration
+	node   *Node
+	limits Limits
 }
 
-// Flow returns the bound of f, called where turns have the inherited timeout.
-func (b Bounds) Flow(f *Flow, inherited time.Duration) Bound {
-	return b.sequence(f.Nodes, cmp.Or(f.Timeout, inherited))
+// Flow returns the bound of f, called where turns have the inherited limits.
+func (b Bounds) Flow(f *Flow, inherited Limits) Bound {
+	return b.sequence(f.Nodes, inherited.In(f))
 }
 
-// Node returns the bound of one visit of n, in a flow whose turns have that timeout.
-func (b Bounds) Node(n *Node, timeout time.Duration) Bound {
+// Node returns the bound of one visit of n, in a flow whose turns have those limits.
+func (b Bounds) Node(n *Node, limits Limits) Bound {
 	switch spec := n.Spec.(type) {
 	case *Agent:
-		turns := int64(1 + spec.Retry)
-		return Bound{Turns: turns, Ms: times(cmp.Or(spec.Timeout, timeout).Milliseconds(), turns)}
+		turns, each := int64(1+spec.Retry), limits.At(spec)
+		return Bound{Turns: turns, Requests: times(int64(each.MaxRequests), turns), Ms: times(each.Timeout.Milliseconds(), turns)}
 	case *Check:
 		return Bound{Ms: spec.Timeout.Milliseconds()}
 	case *Ask:
@@ -53,45 +76,49 @@ func (b Bounds) Node(n *Node, timeout time.Duration) Bound {
 	case *Commit:
 		return Bound{}
 	}
-	key := boundKey{n, timeout}
+	key := boundKey{n, limits}
 	bound, known := b[key]
 	if !known {
-		bound = b.block(n, timeout)
+		bound = b.block(n, limits)
 		b[key] = bound
 	}
 	return bound
 }
 
-func (b Bounds) block(n *Node, timeout time.Duration) Bound {
+func (b Bounds) block(n *Node, limits Limits) Bound {
 	switch spec := n.Spec.(type) {
 	case *Call:
-		return b.Flow(spec.Flow, timeout)
+		return b.Flow(spec.Flow, limits)
 	case *Map:
-		body, waves := b.sequence(spec.Do, timeout), (spec.Max+spec.Concurrency-1)/spec.Concurrency
-		return Bound{times(body.Turns, int64(spec.Max)), times(body.Ms, int64(waves)), body.Waits}
+		waves := (spec.Max + spec.Concurrency - 1) / spec.Concurrency
+		return b.sequence(spec.Do, limits).repeated(spec.Max, waves)
 	case *Loop:
-		body := b.sequence(spec.Do, timeout)
-		return Bound{times(body.Turns, int64(spec.Max)), times(body.Ms, int64(spec.Max)), body.Waits}
+		return b.sequence(spec.Do, limits).repeated(spec.Max, spec.Max)
 	}
 	var all Bound
 	for _, sequence := range n.Sequences() {
-		one := b.sequence(sequence, timeout)
-		turns := max(all.Turns, one.Turns)
+		one := b.sequence(sequence, limits)
+		turns, requests := max(all.Turns, one.Turns), max(all.Requests, one.Requests)
 		if n.Kind() == KindParallel {
-			turns = plus(all.Turns, one.Turns)
+			turns, requests = plus(all.Turns, one.Turns), plus(all.Requests, one.Requests)
 		}
-		all = Bound{turns, max(all.Ms, one.Ms), all.Waits || one.Waits}
+		all = Bound{turns, requests, max(all.Ms, one.Ms), all.Waits || one.Waits}
 	}
 	return all
 }
 
-func (b Bounds) sequence(nodes []*Node, timeout time.Duration) Bound {
+func (b Bounds) sequence(nodes []*Node, limits Limits) Bound {
 	var sum Bound
 	for _, n := range nodes {
-		one := b.Node(n, timeout)
-		sum = Bound{plus(sum.Turns, one.Turns), plus(sum.Ms, one.Ms), sum.Waits || one.Waits}
+		one := b.Node(n, limits)
+		sum = Bound{plus(sum.Turns, one.Turns), plus(sum.Requests, one.Requests), plus(sum.Ms, one.Ms), sum.Waits || one.Waits}
 	}
 	return sum
+}
+
+// repeated returns the bound of so many visits, which run in so many waves.
+func (b Bound) repeated(visits, waves int) Bound {
+	return Bound{times(b.Turns, int64(visits)), times(b.Requests, int64(visits)), times(b.Ms, int64(waves)), b.Waits}
 }
 
 func plus(a, b int64) int64 { return min(a+b, Saturated) }

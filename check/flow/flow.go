@@ -19,9 +19,10 @@ type Flow struct {
 	File        *source.File
 	Origin      catalog.Origin
 	Input       *types.Type
-	// Model and Timeout are the defaults of its agent nodes and its callees'. Each is zero when unset.
-	Model   string
-	Timeout time.Duration
+	// Model, Timeout and MaxRequests are the defaults of its agent nodes and its callees'. Each is zero when unset.
+	Model       string
+	Timeout     time.Duration
+	MaxRequests int
 	// Nodes is empty only in what [Job] returns.
 	Nodes []*Node
 }

@@ -43,7 +43,7 @@ func openingLines(run *launch.Run) []styled.Line {
 func delegation(run *launch.Run) string {
 	for _, a := range run.Flow.Agents() {
 		if a.Has("subagent") {
-			return ", and the turns that agents delegate"
+			return ", and the turns that agents delegate, within those requests"
 		}
 	}
 	return ""

@@ -36,8 +36,9 @@ type Work struct {
 	subagent *subagent
 	model    string
 	// depth is 0 for a turn that was asked for directly, and 1 for its delegates.
-	depth int
-	clock *clock
+	depth    int
+	clock    *clock
+	requests *allowance
 	// entered is when the turn took its place under the limit. It is zero while it has none.
 	entered time.Time
 	usage   Usage
@@ -80,8 +81,19 @@ func (w *Work) Remember(key, value string) {
 	}
 }
 
-// Admit must be called before each request. The turn must end with its error.
+// Admit must be called once before each request to a model, which it counts. The turn must end with its error.
 func (w *Work) Admit() error {
+	if err := w.Halted(); err != nil {
+		return err
+	}
+	if !w.requests.take() {
+		return w.RequestsSpent()
+	}
+	return nil
+}
+
+// Halted is [Work.Admit] for a request that no model answers, which is not counted.
+func (w *Work) Halted() error {
 	if w.subagent.conversation.err != nil {
 		return w.subagent.conversation.err
 	}

@@ -61,6 +61,9 @@ type Turn struct {
 	Thinking string
 	// Timeout bounds the turn, not counting queues or the machine's sleep. Zero is no bound.
 	Timeout time.Duration
+	// MaxRequests bounds the requests of the turn and its delegates, after which it
+	// pauses as [Budget]. Carrying on grants as many again. Zero is [catalog.DefaultMaxRequests].
+	MaxRequests int
 	// CarryOn continues the paused turn that the session's checkpoint ends in,
 	// from its last tool result. Prompt is sent only if the pause came before it.
 	CarryOn bool

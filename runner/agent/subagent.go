@@ -1,10 +1,13 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/combo-flows/combo/check/catalog"
 )
 
 // subagent is a [Session] of a [Pool].
@@ -41,8 +44,11 @@ func (s *subagent) ask(ctx context.Context, turn Turn, parent *Work) Result {
 	defer cancel(nil)
 	w := &Work{Agent: s.spec.Agent, Turn: turn, pool: s.pool, subagent: s, model: s.driver.Model(s.spec.Agent, turn)}
 	if parent != nil {
-		w.clock, w.depth = parent.clock, parent.depth+1
-	} else if turn.Timeout > 0 {
+		w.clock, w.requests, w.depth = parent.clock, parent.requests, parent.depth+1
+	} else {
+		w.requests = &allowance{most: cmp.Or(s.pool.config.MaxRequests, turn.MaxRequests, catalog.DefaultMaxRequests)}
+	}
+	if parent == nil && turn.Timeout > 0 {
 		w.clock = &clock{left: turn.Timeout, expire: func() {
 			cancel(&Failure{Timeout, fmt.Sprintf("no answer within %s", turn.Timeout)})
 		}}

@@ -16,4 +16,7 @@ type Tool struct {
 	// Run is given arguments that fit Schema. Its output, or its error, goes to the
 	// model, except that a [*Pause] pauses the turn, which calls it again when it carries on.
 	Run func(ctx context.Context, arguments json.RawMessage) (string, error)
+	// Answered, unless nil, reports whether the model has had its say through this
+	// tool, as by a post on a swarm's board. Its turn may then end with no prose.
+	Answered func() bool
 }

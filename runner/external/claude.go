@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/combo-flows/combo/runner/model/provider"
@@ -60,6 +61,8 @@ func prepareClaude(in *invocation) (reader, error) {
 }
 
 func claudeTurnOptions(in *invocation) (options []string) {
+	// Its turns are our requests. The first has been admitted already.
+	options = append(options, "--max-turns="+strconv.Itoa(in.RequestsLeft()+1))
 	if in.model.ID != "" {
 		options = append(options, "--model="+in.model.ID)
 	}

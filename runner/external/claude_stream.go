@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/model/wire"
 )
 
 // claudeEvent is a line of `--output-format stream-json`.
@@ -32,6 +33,7 @@ type claudeEvent struct {
 	WaitMs  float64 `json:"retry_delay_ms"`
 
 	Result     string
+	StopReason string `json:"stop_reason"`
 	Errors     []string
 	IsError    bool            `json:"is_error"`
 	HTTPStatus int             `json:"api_error_status"`
@@ -76,6 +78,8 @@ type claudeStream struct {
 	cutText string
 	// trouble is the Error of the last assistant's message.
 	trouble string
+	// requests counts those that Claude Code has begun.
+	requests int
 }
 
 func (s *claudeStream) poll() error { return nil }
@@ -98,6 +102,7 @@ func (s *claudeStream) line(text []byte) error {
 		s.results(e.Message)
 	case "result":
 		s.end = s.ending(&e)
+		s.replied = s.replied || !e.IsError // A blank reply comes with no assistant's message.
 		return s.settle(&e)
 	}
 	return nil
@@ -111,8 +116,12 @@ func (s *claudeStream) notice(e *claudeEvent) error {
 		s.Emit(agent.Event{Type: agent.RequestRetried, Attempt: e.Attempt, WaitMs: e.WaitMs, Text: s.cli.title + ": " + e.Error})
 	case e.Subtype == "compact_boundary":
 		s.Emit(agent.Event{Type: agent.Compacted, Text: s.cli.title + " replaced its conversation by a summary"})
-	case e.Status == "requesting" && s.replied:
-		return s.Admit()
+	case e.Status == "requesting":
+		s.requests++
+		// The first was admitted before Claude Code started.
+		if s.requests > 1 {
+			return s.Admit()
+		}
 	}
 	return nil
 }
@@ -182,12 +191,10 @@ func (s *claudeStream) results(message claudeMessage) {
 func (s *claudeStream) ending(e *claudeEvent) *ending {
 	message := cmp.Or(strings.Join(e.Errors, "; "), e.Result, e.Subtype)
 	switch {
-	case !e.IsError && s.Answer == nil:
-		return &ending{answer: s.cutText + e.Result}
-	case !e.IsError && e.Structured != nil:
-		return &ending{answer: string(e.Structured)}
+	case e.Subtype == "error_max_turns":
+		return &ending{err: s.RequestsSpent()}
 	case !e.IsError:
-		return &ending{err: s.noAnswer("it was asked again, and gave none")}
+		return s.answer(e)
 	case e.Subtype == "error_max_structured_output_retries" && s.Answer != nil:
 		return &ending{err: s.noAnswer(message)}
 	case s.trouble == "billing_error" || s.trouble == "rate_limit":
@@ -198,6 +205,25 @@ func (s *claudeStream) ending(e *claudeEvent) *ending {
 		return &ending{err: s.failure("%s. Run `claude auth login`, or set ANTHROPIC_API_KEY", message)}
 	}
 	return &ending{err: s.failure("%s", message)}
+}
+
+// answer judges a result that Claude Code calls a success. Older versions give it no stop reason.
+func (s *claudeStream) answer(e *claudeEvent) *ending {
+	stop := wire.StopOf(cmp.Or(e.StopReason, "end_turn"))
+	structured := s.Answer != nil && e.Structured != nil
+	switch {
+	case structured && (stop == wire.StopFinished || stop == wire.StopCalls):
+		return &ending{answer: string(e.Structured)}
+	case stop == wire.StopCalls && !s.askedAgain:
+		return &ending{} // The call was lost, so the prose before it is no answer.
+	case stop != wire.StopFinished:
+		return &ending{err: s.failure("the reply is not known to have finished (stop reason %.100q)", e.StopReason)}
+	case s.Answer != nil && agent.Prose(e.Result) != "":
+		return &ending{err: s.noAnswer("it was asked again, and gave none")}
+	case s.Answer != nil:
+		return &ending{}
+	}
+	return &ending{answer: s.cutText + e.Result}
 }
 
 func (s *claudeStream) settle(e *claudeEvent) error {

@@ -284,3 +284,65 @@ func TestNoTools(t *testing.T) {
 		}
 	})
 }
+
+func TestBlankIsAskedAgain(t *testing.T) {
+	each(t, func(r *rig) {
+		r.serve(mt.Text("<think>Roses, I suppose.</think>"), mt.Text("<think>Yes.</think>\n\nRoses."))
+		result := r.say("What grows here?")
+		if result.Text != "Roses." {
+			r.Errorf("the answer is %q", result.Text)
+		}
+		r.wantRequests(result.Usage, 2)
+		r.wantSent("What grows here?", agent.AskAgain)
+	})
+}
+
+func TestNoText(t *testing.T) {
+	each(t, func(r *rig) {
+		r.serve(mt.Reply{})
+		r.wantError(r.ask(r.Context(), agent.Turn{Prompt: "What grows here?"}), "provider", "")
+	})
+}
+
+func TestOnlyReasoning(t *testing.T) {
+	each(t, func(r *rig) {
+		r.serve(mt.Reply{Thinking: "Hm."})
+		r.wantError(r.ask(r.Context(), agent.Turn{Prompt: "What grows here?"}), "provider", "")
+		r.wantError(r.ask(r.Context(), agent.Turn{Prompt: "Count.", Answer: planted()}), "provider", "")
+	})
+}
+
+// Codex does not say why a reply ended.
+func TestUnknownStop(t *testing.T) {
+	each(t, func(r *rig) {
+		r.serve(mt.Reply{Text: "The first half", Stop: "overheated"})
+		r.wantError(r.ask(r.Context(), agent.Turn{Prompt: "Tell all."}), "provider", `"overheated"`)
+	}, agent.Native, "claude")
+}
+
+func TestLostCall(t *testing.T) {
+	each(t, func(r *rig) {
+		r.serve(mt.Reply{Text: "Let me look.", Stop: "tool_use"})
+		r.wantError(r.ask(r.Context(), agent.Turn{Prompt: "Tell all."}), "provider", "")
+	}, agent.Native, "claude")
+}
+
+func TestMaxRequests(t *testing.T) {
+	each(t, func(r *rig) {
+		r.put("tree/b.txt", "tulips\n")
+		r.serve(r.read("a.txt"), r.read("b.txt"), mt.Reply{Hang: true})
+		paused := r.ask(r.Context(), agent.Turn{Prompt: "What grows here?", MaxRequests: 2})
+		r.wantError(paused, "paused (budget)", "its bound of 2 requests")
+		r.wantRequests(paused.Usage, 2)
+		// Codex has no bound of its own, and is ended as it starts one more.
+		if r.live && r.agent.Backend != "codex" && len(r.Requests()) != 2 {
+			r.Errorf("it made %d requests", len(r.Requests()))
+		}
+
+		r.serve(r.read("a.txt"), r.answer("submit", `{"count":2}`))
+		result := r.ask(r.Context(), agent.Turn{Prompt: "What grows here?", MaxRequests: 2, CarryOn: true, Answer: planted()})
+		r.must(result.Err)
+		r.wantRequests(result.Usage, 2)
+		r.wantSent("What grows here?", "tulips")
+	})
+}

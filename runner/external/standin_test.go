@@ -30,6 +30,9 @@ const (
 	urlVariable       = "ANTHROPIC_BASE_URL"
 )
 
+// longestScript is more requests than any test makes. A bound above it cannot change what a CLI prints.
+const longestScript = 100
+
 // stopped is the exit of an invocation that was still running when it was told to end.
 const stopped = "stopped"
 
@@ -84,6 +87,10 @@ func describeRequest(name string, stdin []byte) string {
 		switch option, value, _ := strings.Cut(arg, "="); option {
 		case "developer_instructions", "--json-schema", "--output-schema", "--append-system-prompt-file":
 			arg = option
+		case "--max-turns":
+			if most, _ := strconv.Atoi(value); most > longestScript {
+				continue
+			}
 		case "--settings":
 			content, _ := os.ReadFile(value)
 			arg = option + " " + string(content)

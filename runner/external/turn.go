@@ -17,30 +17,51 @@ const maxRefusals = 3
 
 const carryOn = "You were interrupted. Carry on from where you stopped."
 
-// turn is one turn of a subagent. It takes one invocation of the CLI, and another for each answer that is refused.
+// turn is one turn of a subagent. It takes one invocation of the CLI, and another for each answer that is blank or refused.
 type turn struct {
 	*agent.Work
 	driver *Driver
 	cli    cli
 	model  *provider.Model
+	// askedAgain is set once an answer has been blank.
+	askedAgain bool
 }
 
 func (t *turn) run(ctx context.Context) (agent.Reply, error) {
+	messages := t.Messages()
+	t.askedAgain = t.CarryOn && messages[len(messages)-1].Text == agent.AskAgain
 	for refusals := 1; ; refusals++ {
-		if err := t.Admit(); err != nil {
-			return agent.Reply{}, err
-		}
-		answer, err := t.invoke(ctx)
+		answer, err := t.ask(ctx)
 		if err != nil || t.Answer == nil {
 			return agent.Reply{Text: answer}, err
 		}
 		value, refusal := t.Answer.Accept(json.RawMessage(answer))
 		if refusal == nil {
 			return agent.Reply{Value: value}, nil
-		} else if refusals == maxRefusals {
+		}
+		if refusals == maxRefusals {
 			return agent.Reply{}, t.noAnswer("the last was refused: " + refusal.Error())
 		}
 		t.Add(agent.Message{Role: agent.UserRole, Text: "Your answer was refused: " + refusal.Error() + "\n\nAnswer again."})
+	}
+}
+
+// ask returns an answer that is not blank, for which it asks again once in a turn.
+func (t *turn) ask(ctx context.Context) (string, error) {
+	for {
+		if err := t.Admit(); err != nil {
+			return "", err
+		}
+		text, err := t.invoke(ctx)
+		answer := agent.Prose(text)
+		if err != nil || answer != "" {
+			return answer, err
+		}
+		if t.askedAgain {
+			return "", t.failure("the reply was blank or held only reasoning, even when asked again")
+		}
+		t.askedAgain = true
+		t.Add(agent.Message{Role: agent.UserRole, Text: agent.AskAgain})
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/combo-flows/combo/check/flow"
@@ -62,7 +63,9 @@ func (s *journaled) Ask(ctx context.Context, turn agent.Turn) agent.Result {
 		return agent.Result{Err: err}
 	}
 	result := s.session.Ask(ctx, turn)
-	if errors.As(result.Err, new(*agent.Pause)) {
+	if pause, ok := errors.AsType[*agent.Pause](result.Err); ok {
+		// A job has no resume.
+		result.Err = &agent.Pause{Reason: pause.Reason, Message: strings.TrimSuffix(pause.Message, agent.ResumeGrants)}
 		return result
 	}
 	end := &journal.VisitEnd{

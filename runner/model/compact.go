@@ -103,18 +103,30 @@ func (t *turn) summarisePiece(ctx context.Context, summary, piece string, words 
 	if summary != "" {
 		text = "## Your summary so far, to rewrite with what follows\n\n" + summary + "\n\n" + text
 	}
+	messages := []agent.Message{{Role: agent.UserRole, Text: text}}
+	next, err := t.askSummary(ctx, messages, words)
+	if isKind(err, wire.Void) {
+		messages = append(messages, agent.Message{Role: agent.AssistantRole}, agent.Message{Role: agent.UserRole, Text: agent.AskAgain})
+		return t.askSummary(ctx, messages, words)
+	}
+	return next, err
+}
+
+// askSummary makes one request for a summary. A blank one is [wire.Void].
+func (t *turn) askSummary(ctx context.Context, messages []agent.Message, words int) (string, error) {
 	reply, err := t.send(ctx, wire.Request{
 		System:    fmt.Sprintf(summaryPrompt, words),
-		Messages:  []agent.Message{{Role: agent.UserRole, Text: text}},
-		MaxTokens: t.maxTokens(estimate(text)),
+		Messages:  messages,
+		MaxTokens: t.maxTokens(estimate(messages[0].Text)),
 	})
+	summary := agent.Prose(reply.Text)
 	switch {
 	case err != nil:
 		return "", err
 	case t.wasTruncated(reply, 0):
 		return "", &wire.Error{Kind: wire.Overflow, Message: t.model.Provider + " dropped a part of the record"}
-	case strings.TrimSpace(reply.Text) == "":
-		return "", &wire.Error{Message: "the summary was empty"}
+	case summary == "":
+		return "", &wire.Error{Kind: wire.Void, Message: "the summary was empty"}
 	}
-	return reply.Text, nil
+	return summary, nil
 }

@@ -9,6 +9,7 @@ import (
 )
 
 // request adds the model's next reply to the conversation, which it compacts first if need be.
+// Its error is a [*wire.Error] only for a reply that is [wire.Void].
 func (t *turn) request(ctx context.Context) error {
 	err := t.tryRequest(ctx)
 	if isKind(err, wire.Overflow) {
@@ -19,7 +20,7 @@ func (t *turn) request(ctx context.Context) error {
 		t.learnWindow(err)
 		return t.tooLong()
 	}
-	if trouble, ok := errors.AsType[*wire.Error](err); ok {
+	if trouble, ok := errors.AsType[*wire.Error](err); ok && trouble.Kind != wire.Void {
 		return &agent.Failure{Kind: agent.Provider, Message: trouble.Message}
 	}
 	return err
@@ -30,11 +31,11 @@ func (t *turn) tryRequest(ctx context.Context) error {
 		return err
 	}
 	reply, err := t.send(ctx, wire.Request{
-		System: t.system, Messages: t.Messages(), Tools: t.tools, Force: t.reminded,
+		System: t.system, Messages: t.Messages(), Tools: t.tools, Force: t.reminded, AnswerTool: t.answerTool(),
 		Thinking: t.thinking, MaxTokens: t.maxTokens(t.size()),
 		Delta: func(kind agent.EventType, text string) { t.Emit(agent.Event{Type: kind, Text: text}) },
 	})
-	if err != nil && !isKind(err, wire.Cut) {
+	if err != nil && !isKind(err, wire.Cut) && !isKind(err, wire.Void) {
 		return err
 	}
 	if t.wasTruncated(reply, t.earlierPrompt()) {
@@ -42,6 +43,13 @@ func (t *turn) tryRequest(ctx context.Context) error {
 	}
 	t.Add(reply)
 	return err
+}
+
+func (t *turn) answerTool() string {
+	if t.Answer == nil {
+		return ""
+	}
+	return t.Answer.Tool
 }
 
 func isKind(err error, kind wire.Kind) bool {

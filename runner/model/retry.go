@@ -21,7 +21,7 @@ const (
 // send gets one reply, and counts what it cost. Its error is a [*wire.Error] when trying again would not help.
 func (t *turn) send(ctx context.Context, request wire.Request) (agent.Message, error) {
 	var reply wire.Reply
-	err := t.persist(ctx, func() (err error) {
+	err := t.persist(ctx, t.Admit, func() (err error) {
 		reply, err = t.client.Send(ctx, request)
 		return cmp.Or(t.spend(request, reply), err)
 	}, func(trouble *wire.Error) bool { return t.client.Adapt(trouble, &request) })
@@ -47,10 +47,14 @@ func (t *turn) spend(request wire.Request, reply wire.Reply) error {
 }
 
 // persist calls try until it works, or must not be tried again. It does so at once when adapt has changed what it does.
-func (t *turn) persist(ctx context.Context, try func() error, adapt func(*wire.Error) bool) error {
+// An error from admit, which comes before each try, ends it.
+func (t *turn) persist(ctx context.Context, admit, try func() error, adapt func(*wire.Error) bool) error {
 	met := map[wire.Kind]int{} // Waiting out a rate limit uses up none of the tries for a reply that breaks.
 	for attempt, waits := 1, 0; ; attempt++ {
-		if err := cmp.Or(ctx.Err(), t.Admit()); err != nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := admit(); err != nil {
 			return err
 		}
 		err := try()

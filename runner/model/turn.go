@@ -21,46 +21,64 @@ type turn struct {
 
 	window   window
 	progress progress
+	lapses   lapses
 	// reminded is set for the last request of a typed turn, which offers only the answer's tool.
 	reminded bool
-	// answer is set by an accepted call, and refusal by one that was not.
+	// answer is set by an accepted call or by the final prose, and refusal by a call that was not accepted.
 	answer  *agent.Reply
 	refusal error
 }
 
 func (t *turn) run(ctx context.Context) (agent.Reply, error) {
-	if t.CarryOn && t.Answer != nil && t.last().Text == callReminder(t.Answer.Tool) {
-		t.offerOnlyAnswer()
+	if t.CarryOn {
+		t.recallAsking()
 	}
-	for {
-		// A turn that carries on may start with calls still to run.
-		if len(agent.Unanswered(t.Messages())) == 0 {
-			t.hearSteers()
-			if err := t.request(ctx); err != nil {
-				return agent.Reply{}, err
-			}
-		}
-		calls := agent.Unanswered(t.Messages())
-		if err := t.runCalls(ctx, calls); err != nil {
+	for t.answer == nil {
+		if err := t.advance(ctx); err != nil {
 			return agent.Reply{}, err
 		}
-		switch {
-		case t.answer != nil:
-			return *t.answer, nil
-		case t.Steered(): // The person's word comes before any ending.
-		case t.reminded:
-			return agent.Reply{}, t.noAnswer("it was asked again, and gave none")
-		case len(calls) == 0 && t.Answer == nil:
-			if t.Conclude() {
-				return agent.Reply{Text: t.last().Text}, nil
-			}
-		case len(calls) == 0:
-			t.Add(agent.Message{Role: agent.UserRole, Text: callReminder(t.Answer.Tool)})
-			t.offerOnlyAnswer()
-		case t.progress.stalled():
-			return agent.Reply{}, t.stall(calls[len(calls)-1])
+	}
+	return *t.answer, nil
+}
+
+// advance gets one reply and acts on it.
+func (t *turn) advance(ctx context.Context) error {
+	// A turn that carries on may start with calls still to run.
+	if len(agent.Unanswered(t.Messages())) == 0 {
+		t.hearSteers()
+		err := t.request(ctx)
+		if isKind(err, wire.Void) {
+			return t.afterVoid(err)
+		}
+		if err != nil {
+			return err
 		}
 	}
+	calls := agent.Unanswered(t.Messages())
+	if err := t.runCalls(ctx, calls); err != nil {
+		return err
+	}
+	// The person's word comes before any ending.
+	if t.answer != nil || t.Steered() {
+		return nil
+	}
+	if len(calls) == 0 && t.saidNothing() && (!t.reminded || t.lapses.last) {
+		return t.afterBlank()
+	}
+	t.lapses.last = false
+	switch {
+	case t.reminded:
+		return t.noAnswer("it was asked again, and gave none")
+	case len(calls) == 0 && t.Answer == nil:
+		if t.Conclude() {
+			t.answer = &agent.Reply{Text: agent.Prose(t.last().Text)}
+		}
+	case len(calls) == 0:
+		t.remind()
+	case t.progress.stalled():
+		return t.stall(calls[len(calls)-1])
+	}
+	return nil
 }
 
 // hearSteers gives a turn that was steered its tools and its patience back. A compaction keeps the steers whole, with the prompt.
@@ -68,12 +86,19 @@ func (t *turn) hearSteers() {
 	for _, text := range t.TakeSteers() {
 		t.Prompt += "\n\n" + text
 		t.reminded, t.tools, t.progress = false, t.driver.toolsFor(t.Work), progress{}
+		t.lapses = lapses{}
 	}
 }
 
 func (t *turn) last() agent.Message {
 	messages := t.Messages()
 	return messages[len(messages)-1]
+}
+
+// remind asks for the call that ends a typed turn.
+func (t *turn) remind() {
+	t.Add(agent.Message{Role: agent.UserRole, Text: callReminder(t.Answer.Tool)})
+	t.offerOnlyAnswer()
 }
 
 func (t *turn) offerOnlyAnswer() { t.reminded, t.tools = true, t.tools[len(t.tools)-1:] }

@@ -50,7 +50,7 @@ func (t *turn) askWindow(ctx context.Context) error {
 	if t.window.asked {
 		return nil
 	}
-	err := t.persist(ctx, func() (err error) {
+	err := t.persist(ctx, t.Halted, func() (err error) {
 		t.window.tokens, err = t.client.Window(ctx)
 		return err
 	}, func(*wire.Error) bool { return false })

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/combo-flows/combo/runner/agent"
 )
@@ -26,10 +27,11 @@ const toolSchema = `{"type":"object","properties":{
 "vote":{"type":"string","description":"For a result, when you were asked to vote: your answer in a few words"}
 },"required":["action"]}`
 
-// tool returns a member's own tool, which is how the board knows who acts.
+// tool returns a member's own tool for one turn, which is how the board knows who acts.
 func (h *hall) tool(member string) agent.Tool {
+	var posted atomic.Bool
 	return agent.Tool{
-		Name: toolName, Description: toolDescription, Schema: json.RawMessage(toolSchema),
+		Name: toolName, Description: toolDescription, Schema: json.RawMessage(toolSchema), Answered: posted.Load,
 		Run: func(_ context.Context, arguments json.RawMessage) (string, error) {
 			var call struct {
 				Action Action `json:"action"`
@@ -40,7 +42,11 @@ func (h *hall) tool(member string) agent.Tool {
 			}
 			h.mu.Lock()
 			defer h.mu.Unlock()
-			return h.act(member, call.Action, call.Draft)
+			output, err := h.act(member, call.Action, call.Draft)
+			if err == nil && call.Action == Posted {
+				posted.Store(true)
+			}
+			return output, err
 		},
 	}
 }

@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 
@@ -65,7 +66,7 @@ func chatEvents(r Reply) (body, ending []object) {
 	if r.Length {
 		finish = "length"
 	}
-	ending = []object{{"choices": []object{{"index": 0, "delta": object{}, "finish_reason": finish}}}}
+	ending = []object{{"choices": []object{{"index": 0, "delta": object{}, "finish_reason": cmp.Or(r.Stop, finish)}}}}
 	if u := r.Usage; !r.NoUsage {
 		ending = append(ending, object{"choices": []object{}, "usage": object{
 			"prompt_tokens": u.Input + u.CacheRead, "completion_tokens": u.Output, "prompt_tokens_details": object{"cached_tokens": u.CacheRead},

@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/combo-flows/combo/runner/agent"
@@ -95,6 +96,6 @@ func messagesEvents(r Reply) (body, ending []object) {
 	if r.Length {
 		stop = "max_tokens"
 	}
-	end["delta"] = object{"stop_reason": stop}
+	end["delta"] = object{"stop_reason": cmp.Or(r.Stop, stop)}
 	return body, []object{end, {"type": "message_stop"}}
 }

@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/combo-flows/combo/runner/agent"
@@ -87,6 +88,7 @@ func responsesEvents(r Reply) (body, ending []object) {
 	if r.Length {
 		status, response["incomplete_details"] = "incomplete", object{"reason": "max_output_tokens"}
 	}
+	response["status"] = cmp.Or(r.Stop, status)
 	if u := r.Usage; !r.NoUsage {
 		response["usage"] = object{
 			"input_tokens": u.Input + u.CacheRead, "output_tokens": u.Output, "total_tokens": u.Input + u.CacheRead + u.Output,

@@ -60,6 +60,8 @@ type Reply struct {
 	NoUsage bool
 	// Length ends the reply at the output limit, and Cut closes the socket before its end.
 	Length, Cut bool
+	// Stop is sent in the place of the usual stop reason. In the Responses format it is the status.
+	Stop string
 	// Hang sends nothing, or nothing after Body, until the client goes.
 	Hang bool
 

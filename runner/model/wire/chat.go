@@ -73,10 +73,11 @@ func (x *exchange) chat(ctx context.Context) (err error) {
 	if err := x.read(events, r.chunk); err != nil {
 		return err
 	}
+	// Some servers give no reason at all. Their own mark of the end then tells a whole reply from a cut one.
 	if x.stream.done && x.reply.size > 0 {
 		x.reply.stop = cmp.Or(x.reply.stop, "stop")
 	}
-	return cmp.Or(x.reply.ending(), r.keepEcho())
+	return cmp.Or(x.ending(), r.keepEcho())
 }
 
 func (r *chatReader) chunk(data []byte) error {
@@ -91,7 +92,7 @@ func (r *chatReader) chunk(data []byte) error {
 		if delta := cmp.Or(choice.Delta, choice.Message); delta != nil {
 			r.delta(delta)
 		}
-		r.reply.stop = cmp.Or(r.reply.stop, choice.FinishReason)
+		r.reply.noteStop(choice.FinishReason)
 	}
 	return nil
 }

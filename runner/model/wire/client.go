@@ -21,6 +21,8 @@ type Request struct {
 	Tools    []agent.Tool
 	// Force asks for a call of a tool, where the provider allows.
 	Force bool
+	// AnswerTool names the tool whose call ends the turn, if any.
+	AnswerTool string
 	// Thinking is one of our levels, or empty for the model's default.
 	Thinking string
 	// MaxTokens bounds the reply. Zero leaves it to the provider.
@@ -59,7 +61,7 @@ func NewClient(model *provider.Model, silence time.Duration) *Client {
 }
 
 // Send makes a request. Its error is an [*Error] or the context's.
-// A reply that was [Cut] keeps its text, and loses its calls.
+// A reply that was [Cut] or [Void] keeps its text, and loses its calls.
 func (c *Client) Send(ctx context.Context, request Request) (Reply, error) {
 	c.mu.Lock()
 	x := &exchange{Request: request, model: c.model, dialect: c.dialect, silence: c.silence}
@@ -73,7 +75,7 @@ func (c *Client) Send(ctx context.Context, request Request) (Reply, error) {
 		failure.Message = x.explain(failure)
 	}
 	message := agent.Message{Role: agent.AssistantRole, Model: c.model.Name, Usage: x.reply.usage}
-	ended := err == nil || failure != nil && failure.Kind == Cut
+	ended := err == nil || failure != nil && (failure.Kind == Cut || failure.Kind == Void)
 	if ended {
 		message.Text, message.Thinking = x.reply.text.String(), x.reply.thinking.String()
 		message.Usage = cmp.Or(message.Usage, new(agent.Unreported()))

@@ -26,6 +26,8 @@ const (
 	Refused Kind = iota
 	// Cut is a reply that the provider ended early, on purpose.
 	Cut
+	// Void is a reply that did not finish, and holds nothing to use: no call, and no answer.
+	Void
 	// Overflow is a prompt that is longer than the context.
 	Overflow
 	// Broken is a reply that went wrong on the way, or a fault in the server.

@@ -65,7 +65,13 @@ func (x *exchange) messages(ctx context.Context) error {
 			return err
 		}
 	}
-	return cmp.Or(events.Err(), x.reply.ending(), r.finish())
+	if err := events.Err(); err != nil {
+		return err
+	}
+	if err := r.finish(); err != nil {
+		return err
+	}
+	return x.ending()
 }
 
 func (r *messagesReader) event(event anthropic.MessageStreamEventUnion) {

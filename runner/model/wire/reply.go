@@ -81,21 +81,6 @@ func (r *reply) count(input, output, cacheRead, cacheWrite float64) {
 	}
 }
 
-// ending judges why the stream ended.
-func (r *reply) ending() error {
-	switch r.stop {
-	case "":
-		return &Error{Kind: Broken, Message: "the reply was cut off before its end"}
-	case "length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded":
-		return &Error{Kind: Cut, Message: "the reply was cut off by the limit on its length"}
-	case "content_filter", "refusal":
-		return &Error{Kind: Cut, Message: "the reply was withheld (" + r.stop + ")"}
-	case "error", "incomplete", "abort", "network_error", "insufficient_system_resource", "pause_turn":
-		return &Error{Kind: Broken, Message: "the reply ended early (" + r.stop + ")"}
-	}
-	return nil
-}
-
 // finishCalls returns the calls, each with arguments, and with an id that the conversation does not hold yet.
 func (r *reply) finishCalls(history []agent.Message) []agent.Call {
 	if len(r.calls) == 0 {

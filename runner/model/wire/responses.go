@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/sashabaranov/go-openai"
 
@@ -20,6 +21,7 @@ type responsesEvent struct {
 	Delta    json.RawMessage                `json:"delta"`
 	Item     json.RawMessage                `json:"item"`
 	Response struct {
+		Status            string                           `json:"status"`
 		Output            []json.RawMessage                `json:"output"`
 		Usage             *openai.ResponseUsage            `json:"usage"`
 		Error             json.RawMessage                  `json:"error"`
@@ -38,7 +40,10 @@ func (x *exchange) responses(ctx context.Context) error {
 	if err := x.read(events, func(data []byte) error { return x.responsesEvent(data, &items) }); err != nil {
 		return err
 	}
-	return cmp.Or(x.responsesItems(items), x.reply.ending())
+	if err := x.responsesItems(items); err != nil {
+		return err
+	}
+	return x.ending()
 }
 
 func (x *exchange) responsesRequest() openai.CreateResponseRequest {
@@ -134,13 +139,14 @@ func (x *exchange) responsesEvent(data []byte, items *[]json.RawMessage) error {
 	case openai.ResponseStreamEventFailed:
 		return classify(0, nil, event.Response.Error)
 	case openai.ResponseStreamEventIncomplete:
-		x.reply.stop = "incomplete"
-		if reason := event.Response.IncompleteDetails.Reason; reason == "max_output_tokens" || reason == "content_filter" {
-			x.reply.stop = reason
-		}
+		x.reply.stop = incomplete(event.Response.IncompleteDetails.Reason)
 		return io.EOF
 	case openai.ResponseStreamEventCompleted:
-		if x.reply.stop = "completed"; len(*items) == 0 {
+		x.reply.stop = cmp.Or(event.Response.Status, "completed")
+		if x.reply.stop == "incomplete" {
+			x.reply.stop = incomplete(event.Response.IncompleteDetails.Reason)
+		}
+		if len(*items) == 0 {
 			*items = event.Response.Output
 		}
 		if u := event.Response.Usage; u != nil && x.MaxTokens > 0 && u.OutputTokens >= x.MaxTokens {
@@ -149,6 +155,14 @@ func (x *exchange) responsesEvent(data []byte, items *[]json.RawMessage) error {
 		return io.EOF
 	}
 	return nil
+}
+
+// incomplete returns the stop reason of a response that is incomplete for some cause, which may be empty.
+func incomplete(cause string) string {
+	if stop := StopOf(cause); stop == stopLength || stop == stopWithheld {
+		return cause
+	}
+	return strings.TrimSuffix("incomplete: "+cause, ": ")
 }
 
 // responsesItems takes the reply from its finished items. The deltas were only for displays.

@@ -1,7 +1,6 @@
 package ide
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/combo-flows/combo/check"
@@ -28,6 +27,7 @@ func (d *Document) Hints(within source.Span) []Hint {
 	}
 	var hints []Hint
 	bounds, run := flow.Bounds{}, d.lastRun()
+	limits := flow.DefaultLimits().In(defaultsOf(info))
 	for _, n := range info.Nodes {
 		if n.ID == "" || !within.Touches(n.Decl.Span.End) || !n.Value.Span.Touches(n.Decl.Span.End) {
 			continue
@@ -38,7 +38,7 @@ func (d *Document) Hints(within source.Span) []Hint {
 		}
 		if n.Checked != nil && hasBody(n) {
 			at := lineEnd(d.File, n.Value)
-			hints = append(hints, Hint{Offset: at, Label: "≤ " + plan.Worst(bounds.Node(n.Checked, cmp.Or(info.Timeout, flow.DefaultTurnTimeout)))})
+			hints = append(hints, Hint{Offset: at, Label: "≤ " + plan.Worst(bounds.Node(n.Checked, limits))})
 		}
 		if run != nil {
 			visits := run.visits[n.Path]
@@ -46,6 +46,11 @@ func (d *Document) Hints(within source.Span) []Hint {
 		}
 	}
 	return hints
+}
+
+// defaultsOf returns a flow that has a file's defaults, whatever its faults, and holds only some nodes.
+func defaultsOf(info *check.Info, nodes ...*flow.Node) *flow.Flow {
+	return &flow.Flow{Model: info.Model, Timeout: info.Timeout, MaxRequests: info.MaxRequests, Nodes: nodes}
 }
 
 // sketch writes a type in a few words: of an object, only the names of its fields.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/combo-flows/combo/check"
 	"github.com/combo-flows/combo/check/catalog"
-	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/dryrun/script"
@@ -100,7 +99,7 @@ func (r reading) describeNode(p *page, n *check.NodeInfo, ref report.Ref) {
 	if n.Checked == nil {
 		return
 	}
-	row := plan.New(&flow.Flow{Model: r.info.Model, Timeout: r.info.Timeout, Nodes: []*flow.Node{n.Checked}}).Rows[0]
+	row := plan.New(defaultsOf(r.info, n.Checked)).Rows[0]
 	var models []string
 	for _, model := range row.Models() {
 		models = append(models, cmp.Or(code(model), "the run's default"))
