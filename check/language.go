@@ -40,7 +40,8 @@ var Language = sync.OnceValue(func() *Grammar {
 			{Name: "input", Form: schemaForm(), Required: true, Fill: "string", Draft: true, Doc: "The type of the value that a run or a call starts with. Nodes read it as `input`."},
 			{Name: "model", Form: modelForm(), Doc: "The model of the flow's agent nodes, and of those of the flows that it calls."},
 			{Name: "timeout", Form: keys.Dur(), Doc: "The longest that one turn may take, here and in the flows that it calls. The default is 30m."},
-			maxRequestsKey("The most requests that one turn may make before the run pauses, here and in the flows that it calls. The default is 200."),
+			maxRequestsKey("The most requests that one turn may make before the run pauses, here and in the flows that it calls. " +
+				"The default is 200."),
 			{Name: "nodes", Synonyms: []string{"steps", "jobs"}, Form: nodesForm(), Required: true, Doc: "The nodes, which run in order. The last one's output is the flow's."},
 		},
 		Common: []keys.Key{
@@ -100,7 +101,8 @@ func agentVariants() []Variant {
 		{Name: "memory", Form: keys.Str("`flow` or the id of an enclosing block"), Doc: "Keeps the agent's conversation for as long as that scope lasts, shared by every node that names both."},
 		{Name: "retry", Synonyms: []string{"retries"}, Form: keys.Count(0), Doc: "How many more attempts it gets after a provider's error, a timeout or an answer off its schema."},
 		{Name: "timeout", Form: keys.Dur(), Doc: "The longest that one attempt may take. The default is the flow's."},
-		maxRequestsKey("The most requests that one attempt may make, its delegates' included, before the run pauses. The default is the flow's."),
+		maxRequestsKey("The most requests that one attempt may make, its delegates' included, before the run pauses. " +
+			"The default is the flow's."),
 		{Name: "thinking", Form: keys.OneOf(catalog.ThinkingLevels...), Doc: "How much the model reasons in this turn."},
 		{Name: "model", Form: modelForm(), Doc: "The model of this turn. Only `--model` beats it."},
 	}
@@ -149,10 +151,10 @@ func worldVariants() []Variant {
 	script := keys.Where("a script's path inside the project, from its root", func(v *syntax.Value) bool { return scriptPath(v) != "" })
 	return []Variant{
 		variant(flow.KindCheck, nil,
-			keys.Key{Name: "check", Form: script, Doc: "Runs a script with bash. A failing script is a value, `{ passed, report }`, and does not fail the node."},
+			keys.Key{Name: "check", Form: script, Doc: "Runs a script by its `#!` line, or else with bash. A failing script is a value, `{ passed, report }`, and does not fail the node."},
 			keys.Key{Name: "timeout", Form: keys.Dur(), Doc: "The longest that the script may run. The default is 2m."}),
 		variant(flow.KindCommit, nil,
-			keys.Key{Name: "commit", Form: addressForm(), Doc: "Commits the whole tree on the run's own branch, with the message at this address."}),
+			keys.Key{Name: "commit", Form: addressForm(), Doc: "Commits the run's changes on its own branch, with the message at this address."}),
 		variant(flow.KindCall, nil,
 			keys.Key{Name: "flow", Form: keys.Str("a flow's name"), Doc: "Runs another flow, and gives its output."},
 			keys.Key{Name: "input", Form: addressForm(), Required: true, Fill: "input", Draft: true, Doc: "The address of the value that the other flow starts with."}),

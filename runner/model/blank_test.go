@@ -25,27 +25,51 @@ func TestOnlyAFinishedReplyWithAnAnswerEndsATurn(t *testing.T) {
 		want    string
 		ran     int
 	}{
-		"blank twice":         {replies: []mt.Reply{blank, mt.Text(" \n\u200b")}, want: "provider: lab: the reply was blank"},
-		"reasoning twice":     {replies: []mt.Reply{{Thinking: "hm"}, {Thinking: "hm"}}, want: "provider: lab: the reply held only reasoning"},
-		"think tags twice":    {replies: []mt.Reply{mt.Text("<think>a</think>\n"), mt.Text("<think>never closed")}, want: "only reasoning"},
-		"blank once":          {replies: []mt.Reply{{Thinking: "hm"}, done}, want: "text=Done. "},
-		"blank, work, blank":  {replies: []mt.Reply{blank, ls, blank}, want: "the reply was blank", ran: 1},
-		"leading thoughts":    {replies: []mt.Reply{mt.Text("\n<think>a</think><think>b</think>\n\nUse <think>c</think>.")}, want: "text=Use <think>c</think>. "},
-		"no call":             {replies: []mt.Reply{{Stop: "tool_calls"}, {Text: "I will look.", Stop: "tool_use"}}, want: `(stop reason "tool_use")`},
-		"malformed twice":     {replies: []mt.Reply{lost, lost}, want: fmt.Sprintf("(stop reason %q), even when asked again", malformed)},
-		"lost, then blank":    {replies: []mt.Reply{lost, blank}, want: "the reply was blank"},
-		"lost, work, lost":    {replies: []mt.Reply{lost, ls, lost, read, done}, want: "text=Done. ", ran: 2},
-		"unknown, with text":  {replies: []mt.Reply{stopped(done, "overheated")}, want: `not known to have finished (stop reason "overheated")`},
+		"blank twice": {replies: []mt.Reply{blank, mt.Text(" \n\u200b")}, want: "provider: lab: the reply was blank"},
+		"reasoning twice": {
+			replies: []mt.Reply{{Thinking: "hm"}, {Thinking: "hm"}},
+			want:    "provider: lab: the reply held only reasoning",
+		},
+		"think tags twice": {
+			replies: []mt.Reply{mt.Text("<think>a</think>\n"), mt.Text("<think>never closed")},
+			want:    "only reasoning",
+		},
+		"blank once":         {replies: []mt.Reply{{Thinking: "hm"}, done}, want: "text=Done. "},
+		"blank, work, blank": {replies: []mt.Reply{blank, ls, blank}, want: "the reply was blank", ran: 1},
+		"leading thoughts": {
+			replies: []mt.Reply{mt.Text("\n<think>a</think><think>b</think>\n\nUse <think>c</think>.")},
+			want:    "text=Use <think>c</think>. ",
+		},
+		"no call": {
+			replies: []mt.Reply{{Stop: "tool_calls"}, {Text: "I will look.", Stop: "tool_use"}},
+			want:    `(stop reason "tool_use")`,
+		},
+		"malformed twice": {
+			replies: []mt.Reply{lost, lost},
+			want:    fmt.Sprintf("(stop reason %q), even when asked again", malformed),
+		},
+		"lost, then blank": {replies: []mt.Reply{lost, blank}, want: "the reply was blank"},
+		"lost, work, lost": {replies: []mt.Reply{lost, ls, lost, read, done}, want: "text=Done. ", ran: 2},
+		"unknown, with text": {
+			replies: []mt.Reply{stopped(done, "overheated")},
+			want:    `not known to have finished (stop reason "overheated")`,
+		},
 		"unknown, blank":      {replies: []mt.Reply{{Stop: "OTHER"}, {Stop: "OTHER"}}, want: `(stop reason "OTHER")`},
 		"unknown, whole call": {replies: []mt.Reply{stopped(ls, "odd"), done}, want: "text=Done. ", ran: 1},
 		"unknown, half call":  {replies: []mt.Reply{stopped(mt.Call("ls", `{"pa`), "odd"), done}, want: "text=Done. "},
 		"filtered call":       {replies: []mt.Reply{stopped(ls, "content_filter: RECITATION")}, want: "withheld"},
-		"other servers' ends": {replies: []mt.Reply{stopped(ls, "STOP"), stopped(read, "eos_token"), stopped(done, "eos")}, want: "text=Done. ", ran: 2},
+		"other servers' ends": {
+			replies: []mt.Reply{stopped(ls, "STOP"), stopped(read, "eos_token"), stopped(done, "eos")},
+			want:    "text=Done. ", ran: 2,
+		},
 		"typed, blank twice":  {turn: typed(), replies: []mt.Reply{blank, blank}, want: "provider: lab: the reply was blank"},
 		"typed, blank once":   {turn: typed(), replies: []mt.Reply{blank, submit}, want: "value=1"},
 		"typed, prose, blank": {turn: typed(), replies: []mt.Reply{done, blank}, want: "schema: "},
 		"typed, lost, work":   {turn: typed(), replies: []mt.Reply{lost, ls, submit}, want: "value=1", ran: 1},
-		"typed, unknown":      {turn: typed(), replies: []mt.Reply{stopped(submit, "odd"), stopped(submit, "odd")}, want: `(stop reason "odd")`},
+		"typed, unknown": {
+			turn: typed(), replies: []mt.Reply{stopped(submit, "odd"), stopped(submit, "odd")},
+			want: `(stop reason "odd")`,
+		},
 	}
 	inEachFormat(t, func(t *testing.T, s setup) {
 		for name, c := range cases {

@@ -62,7 +62,7 @@ func (d *Document) describe(p *page, ref report.Ref) {
 	case ref.Role == report.Flow && ref.Type != nil:
 		d.describeFlow(p, d.view.checker.Flow(ref.Name))
 	case ref.Role == report.Script:
-		p.add("Runs " + code(filepath.Join(d.view.project.ScriptRoot(), ref.Name)) + " with bash.")
+		p.add("Runs " + code(filepath.Join(d.view.project.ScriptRoot(), ref.Name)) + " by its `#!` line, or else with bash.")
 	case ref.Role == report.EnumValue:
 		p.add(block("yaml", ref.Type.Brief(400)))
 	default:
