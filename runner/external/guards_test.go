@@ -29,9 +29,12 @@ func (tracking) Ignored(context.Context) func(string) bool {
 
 func TestSecretsByName(t *testing.T) {
 	each(t, func(r *rig) {
-		closed := []string{".npmrc", "deploy/Prod.ENV", ".env~", "id_rsa", "sub/a.pem", "prod.tfvars", "credentials/b.key", ".aws/credentials"}
+		closed := []string{
+			".npmrc", "deploy/Prod.ENV", ".env~", "id_rsa", "sub/a.pem", "prod.tfvars", "credentials/b.key", ".aws/credentials",
+		}
 		open := []string{"env.go", "id_rsa.pub", "example.env", "credentials/tls.go", "a.pem", "tracked/.npmrc"}
-		replies := []mt.Reply{r.by(mt.Call("grep", object{"pattern": "in-"}), mt.Call("Grep", object{"pattern": "in-", "output_mode": "content"}), mt.Reply{})}
+		claudesGrep := mt.Call("Grep", object{"pattern": "in-", "output_mode": "content"})
+		replies := []mt.Reply{r.by(mt.Call("grep", object{"pattern": "in-"}), claudesGrep, mt.Reply{})}
 		want := []string{"!in-private"}
 		for _, name := range closed {
 			r.put("tree/"+name, "in-private")

@@ -50,8 +50,13 @@ func TestWriteReplacesOnlyWhatWasSeen(t *testing.T) {
 			"write", "write write", "grep write", "twin write", "format write", "read+write",
 			"read compact write", "read compact twin write", "read kill write",
 		},
-		"only a part": {"head write", "tail write", "head tail write", "edit write", "read+edit+write", "read other edit write", "head other middle tail write"},
-		"has changed": {"read other write", "read other true write", "read other read+write", "read format write", "read write revert again"},
+		"only a part": {
+			"head write", "tail write", "head tail write", "edit write", "read+edit+write",
+			"read other edit write", "head other middle tail write",
+		},
+		"has changed": {
+			"read other write", "read other true write", "read other read+write", "read format write", "read write revert again",
+		},
 		"has removed": {"read remove write", "true read remove write", "read remove write+again"},
 		"read-only":   {"read lock write", "lock edit"},
 	} {

@@ -113,7 +113,8 @@ func (b bench) extract(archive *txtar.Archive) {
 
 func TestOnlyListedToolsAreMade(t *testing.T) {
 	var got []string
-	for _, tool := range new(Box).For(&agent.Work{Agent: &catalog.Agent{Tools: strings.Fields("ls subagent edit read grep find write bash")}}) {
+	holder := &catalog.Agent{Tools: strings.Fields("ls subagent edit read grep find write bash")}
+	for _, tool := range new(Box).For(&agent.Work{Agent: holder}) {
 		got = append(got, fmt.Sprint(tool.Name, " ", tool.ReadOnly && json.Valid(tool.Schema), " ", json.Valid(tool.Schema)))
 	}
 	want := "ls true true,edit false true,read true true,grep true true,find true true,write false true,bash false true"

@@ -20,8 +20,9 @@ import (
 //
 // Both the ignore files as they are now and wasIgnored, which is [Witness.Ignored]'s test, leave a path out.
 func (p place) walk(ctx context.Context, wasIgnored func(path string) bool, visit func(rel string, entry fs.DirEntry) bool) error {
-	if wasIgnored(p.path()) {
-		wasIgnored = nothingIgnored // It would say so of all that p holds.
+	// An ignored folder in which the run has written is told only by what else it might hold.
+	if wasIgnored(p.path()) || p.rel != "." && wasIgnored(filepath.Join(p.path(), unshared.DraftOf(""))) {
+		wasIgnored = nothingIgnored
 	}
 	set, prefix := ignoresAround(p.base), ""
 	for part := range strings.SplitAfterSeq(p.prefix(), "/") {

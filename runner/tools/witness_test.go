@@ -68,7 +68,10 @@ func (*fakeWitness) Foreign(_ context.Context, path string) bool {
 }
 
 func (w *fakeWitness) Ignored(context.Context) func(string) bool {
-	return func(path string) bool { return strings.Contains(strings.TrimPrefix(path, w.tree), "hid") }
+	return func(path string) bool {
+		holdsWork := filepath.Base(path) == "hid-with-work"
+		return !holdsWork && strings.Contains(strings.TrimPrefix(path, w.tree), "hid")
+	}
 }
 
 func changes() []agent.Call {
@@ -132,6 +135,10 @@ func TestWhatTheWitnessHides(t *testing.T) {
 		if got := b.call(c[0], c[1]); got != c[2] {
 			t.Errorf("%s %s: got %q", c[0], c[1], got)
 		}
+	}
+	b.Write("hid-with-work/old", "x")
+	if got := b.call("find", `{"pattern":"*","path":"hid-with-work"}`); got != "hid-with-work/old\n" {
+		t.Errorf("found %q", got)
 	}
 	work := &agent.Work{Agent: &catalog.Agent{}, Turn: agent.Turn{Dir: b.Dir, Visit: "v"}}
 	if got := b.box.FalseSecrets(t.Context(), work); !slices.Equal(got, []string{"tracked/key.pem"}) {

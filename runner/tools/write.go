@@ -51,7 +51,7 @@ func (t *tree) replacement(old original, content string) (string, error) {
 	case !utf8.ValidString(old.text) && strings.Contains(content, "\uFFFD"):
 		return "", errors.New("it is not UTF-8, and writing \uFFFD back would lose the bytes that it stands for; use edit around them")
 	case t.box.Redact != nil && strings.Contains(content, agent.Redacted) && t.box.Redact(old.text) != old.text:
-		return "", errors.New("it holds a key that you see as " + agent.Redacted + ", and writing that back would lose the key; use edit around it")
+		return "", fmt.Errorf("it holds a key that you see as %s, and writing that back would lose the key; use edit around it", agent.Redacted)
 	}
 	return withEndsOf(old.text, content), nil
 }

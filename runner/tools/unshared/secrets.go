@@ -45,7 +45,7 @@ var secretRules = sync.OnceValue(func() []string {
 	// With an extension, such a name is a public key's or a source file's.
 	ssh := []string{"id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "!id_*.*"}
 	var backups []string
-	for _, glob := range []string{"*.env", ".npmrc", ".netrc", "id_rsa", "id_ed25519", "*.pem", "*.key", "*.tfvars", "*.tfstate", "credentials.json"} {
+	for glob := range strings.FieldsSeq("*.env .npmrc .netrc id_rsa id_ed25519 *.pem *.key *.tfvars *.tfstate credentials.json") {
 		for _, ending := range []string{"~", ".bak", ".backup", ".old", ".orig"} {
 			backups = append(backups, glob+ending)
 		}
