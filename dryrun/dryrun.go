@@ -60,7 +60,7 @@ type Turn struct {
 func (r *Result) Used() *script.Script { return script.Of(r.used) }
 
 // Run walks a flow once. Made-up answers take it to success, if any can, through as many nodes as
-// they can. The error is a [*runner.Refusal], ctx's, or says that the run passed [MostSteps].
+// they can. The error is a [*runner.Refusal], ctx's, or says that the run passed [MostSteps] or [PrintLimit].
 func Run(ctx context.Context, tree *sites.Tree, options Options) (*Result, error) {
 	walker := runner.New(tree)
 	result := &Result{Input: options.Input}

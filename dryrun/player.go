@@ -25,6 +25,8 @@ type player struct {
 	diff  string
 	// turns gets each turn if it is not nil.
 	turns *[]Turn
+	// promptBytes is the length of the prompts in turns.
+	promptBytes int64
 
 	// site is the node of the visit that started last. Branches run one at a time, so it is the one that asks.
 	site *sites.Site
@@ -34,6 +36,8 @@ type player struct {
 	filled int
 	// scouting is set for a run of the search, which needs no record of its answers.
 	scouting bool
+	// replaying is set when the answers are a real run's, whose outputs had that run's limits and are not printed.
+	replaying bool
 	// steps counts the visits and attempts so far. The run is stopped when they pass mostSteps.
 	steps, mostSteps int
 	// hole is the visit that had no answer, if any.
@@ -46,6 +50,7 @@ func (p *player) run(ctx context.Context, walker *runner.Walker, input any, from
 	p.cursors = script.Cursors{}
 	return walker.Run(ctx, runner.Options{Input: input, From: from, NoPrompts: p.turns == nil, Ports: runner.Ports{
 		Agents: agents{p}, Checks: p, Git: p, Copies: copies{p}, Person: person{p}, Call: p.call, Watch: p.see,
+		Journal:  unwritten{p},
 		Branches: runner.InOrder,
 		Now:      func() time.Time { return time.Unix(0, 0) },
 		Store:    func(string) (string, error) { return "(a file of the run)", nil },
@@ -160,6 +165,7 @@ func (session) Close() error { return nil }
 func (s session) Ask(_ context.Context, turn agent.Turn) agent.Result {
 	if s.turns != nil {
 		*s.turns = append(*s.turns, Turn{Path: turn.Visit, Node: s.site.Path, Subagent: s.name, Prompt: turn.Prompt})
+		s.promptBytes += int64(len(turn.Prompt))
 	}
 	value, err := s.take(turn.Visit)
 	result := agent.Result{Value: value, Err: err}

@@ -18,7 +18,7 @@ import (
 func FromJournal(ctx context.Context, f *flow.Flow, input any, entries []journal.Entry) (*script.Script, error) {
 	tree := sites.Of(f)
 	walker := runner.New(tree)
-	p := &player{tree: tree, script: &script.Script{}, mostSteps: MostSteps, watch: func(journal.Entry) {}}
+	p := &player{tree: tree, script: &script.Script{}, replaying: true, mostSteps: MostSteps, watch: func(journal.Entry) {}}
 	r := record(entries)
 	r.plain = follow(newSearch(tree, walker, Options{Input: input}, true).menu, p, nil, []int{0})
 	p.fill = r.answer

@@ -110,7 +110,7 @@ func TestAStoppedSubagentIsAbsorbedAndKept(t *testing.T) {
 	clear(turns)
 	end := must(w.live(t.Context()))
 	equal(t, w.asked(), "memo")
-	equal(t, fmt.Sprint(end.Absorbed), "[look: 0 ok, 1 failed]")
+	equal(t, fmt.Sprint(end.Absorbed), "[look: 0 ok, 1 failed (stopped: it broke)]")
 }
 
 func TestAPausedTurnIsCarriedOn(t *testing.T) {

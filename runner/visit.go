@@ -39,7 +39,7 @@ func (s *scope) step(site *sites.Site) outcome {
 	if err := s.ctx.Err(); err != nil {
 		return s.outcomeOf(path, err)
 	}
-	if s.life.halted.Load() {
+	if s.life.halted.Load() || !s.life.hasRoom(nil) {
 		return outcome{halted: true}
 	}
 	if err := s.tree.ready(s); err != nil {
@@ -163,6 +163,12 @@ func (v *visit) finish(o outcome) outcome {
 	l, end := v.life, v.end
 	end.WallMs = roundMs(l.elapsedMs() - end.StartMs)
 	o.usage.WallMs = end.WallMs
+	if isBlock := len(v.site.Under) > 0; isBlock && o.output != nil {
+		end.Output = o.output
+		if !l.hasRoom(end) {
+			return outcome{halted: true, usage: o.usage}
+		}
+	}
 
 	l.mu.Lock()
 	defer l.mu.Unlock()

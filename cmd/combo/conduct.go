@@ -3,11 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
-	"os/signal"
 	"sync/atomic"
-	"syscall"
-	"time"
 
 	"github.com/combo-flows/combo/cmd/combo/internal/card"
 	"github.com/combo-flows/combo/cmd/combo/internal/live"
@@ -55,7 +51,14 @@ func (a *app) live(ctx context.Context, format string, person runner.Person, ope
 	current.Store(run)
 	a.stderr.Lines(openingLines(run)...)
 	result, err := a.watch(ctx, run, person)
-	if err != nil {
+	switch {
+	case errors.Is(err, context.Canceled) && ctx.Err() != nil:
+		// It came before the life had written anything, so the run is as it was.
+		return nil, exitInterrupted
+	case err != nil && ctx.Err() != nil:
+		_ = a.broken(run, err, format) // Its error is only an exit code.
+		return nil, exitInterrupted
+	case err != nil:
 		return nil, a.broken(run, err, format)
 	}
 	return &life{run: run, Result: result, interrupted: ctx.Err() != nil}, nil
@@ -71,52 +74,6 @@ func (a *app) watch(ctx context.Context, run *launch.Run, person runner.Person) 
 	}
 	defer context.AfterFunc(ctx, func() { view.Print(styled.New(styled.Warning, "stopping; Ctrl+C again exits at once")) })()
 	return run.Walk(ctx, view.Add)
-}
-
-// interruptible returns a context that the first Ctrl+C, SIGTERM or SIGHUP cancels. The second calls kill, and exits.
-func interruptible(ctx context.Context, kill func()) (_ context.Context, release func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	signals, released := make(chan os.Signal, 2), make(chan struct{})
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
-		signal.Notify(signals, syscall.SIGHUP)
-	}
-	// A reader of the progress that goes away must not end the run. Ignoring the signal would pass that on to children.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	go func() {
-		if insisted(signals, released, cancel) {
-			kill()
-			os.Exit(int(exitInterrupted))
-		}
-	}()
-	return ctx, func() {
-		signal.Stop(signals)
-		close(released)
-		cancel()
-	}
-}
-
-// stopGrace is the least time that a run gets to stop in order. `timeout`, and wrappers that
-// forward signals, deliver one twice: to the process, and to its group.
-const stopGrace = 500 * time.Millisecond
-
-// insisted calls cancel at the first signal, and reports whether there is a second before the run is released.
-func insisted(signals <-chan os.Signal, released <-chan struct{}, cancel func()) bool {
-	if !before(signals, released) {
-		return false
-	}
-	cancel()
-	return before(time.After(stopGrace), released) && before(signals, released)
-}
-
-// before reports whether something comes before the end.
-func before[T any](something <-chan T, end <-chan struct{}) bool {
-	select {
-	case <-something:
-		return true
-	case <-end:
-		return false
-	}
 }
 
 // notLaunched reports why a run did not start, or did not resume.

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,6 +28,9 @@ const (
 	maxJournalLines  = 500_000
 	maxJournalValues = 4_000_000
 )
+
+// maxPrintedJournal bounds the journal in a dry run's JSON, whose values are held both as lines and indented.
+const maxPrintedJournal journal.Limit = 128 << 20
 
 // dryRun is one use of `combo dry-run`.
 type dryRun struct {
@@ -82,6 +86,9 @@ func (d *dryRun) run(cmd *cobra.Command, args []string) (err error) {
 		return d.notRun(err, *d.format)
 	}
 	result, err := dryrun.Run(cmd.Context(), tree, d.options)
+	if errors.As(err, new(*journal.TooLarge)) {
+		err = &runner.Refusal{Why: err.Error()}
+	}
 	if err != nil {
 		return d.notRun(err, *d.format)
 	}
@@ -187,10 +194,15 @@ func (d *dryRun) printJSONResult(result *dryrun.Result, ended runResult) error {
 	if d.options.Input == nil {
 		document.Input = types.Marshal(result.Input, d.flow.Input, "")
 	}
+	printed := int64(0)
 	for _, entry := range result.Journal {
 		line, err := journal.AppendLine(nil, entry)
 		if err != nil {
 			return err
+		}
+		printed += int64(len(line)) + journal.ValueSize(entry).Bytes
+		if err := maxPrintedJournal.Check("as JSON, the dry run's journal", printed); err != nil {
+			return d.notRun(&runner.Refusal{Why: err.Error()}, formatJSON)
 		}
 		document.Journal = append(document.Journal, line)
 	}

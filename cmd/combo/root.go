@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"runtime/debug"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 
 	"github.com/combo-flows/combo/cmd/combo/internal/startup"
 	"github.com/combo-flows/combo/faults"
+	"github.com/combo-flows/combo/runner/journal"
 )
 
 // version is stamped into a release with -ldflags "-X main.version=…".
@@ -23,9 +25,13 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	root.SetArgs(args)
 	// Cobra refuses bad flags and arguments before it runs this hook.
 	accepted := false
-	root.PersistentPreRun = func(*cobra.Command, []string) {
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
 		accepted = true
 		startup.Done()
+		collectBeforeAGigabyte()
+		if cmd.GroupID == runningGroup {
+			exitOnEarlyInterrupt()
+		}
 	}
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !accepted {
@@ -40,6 +46,16 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	}
 	return a.exitCode(cmp.Or(a.stdout.Err(), err))
 }
+
+// collectBeforeAGigabyte keeps garbage from doubling what a run within its limits takes.
+func collectBeforeAGigabyte() {
+	const heap journal.Limit = 768 << 20
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(heap.Bytes())
+	}
+}
+
+const runningGroup = "Running"
 
 func (a *app) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
@@ -56,7 +72,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	addGroup(root, "Authoring", a.authoringCommands())
-	addGroup(root, "Running", a.runningCommands())
+	addGroup(root, runningGroup, a.runningCommands())
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
 		help.Args = func(_ *cobra.Command, topic []string) error {

@@ -33,13 +33,26 @@ type Absorbed struct {
 	OK        int    `json:"ok"`
 	Failed    int    `json:"failed"`
 	NotLanded int    `json:"notLanded,omitempty"`
+	// NoItems counts the visits of a map that failed before any item ran. Failed includes them.
+	NoItems int `json:"noItems,omitempty"`
+	// Why is the node's own failure, at the first visit that had one. A branch's failure is not its block's own.
+	Why string `json:"why,omitempty"`
 }
 
-// String returns a line such as "each: 291 ok, 9 failed, 4 not landed".
+// String returns a line such as "each: 291 ok, 9 failed, 4 not landed", or "each: no item ran (too-many: …)".
 func (a Absorbed) String() string {
-	line := fmt.Sprintf("%s: %d ok, %d failed", a.Node, a.OK, a.Failed)
+	line := fmt.Sprintf("%s: %d ok, %d failed", a.Node, a.OK, a.Failed-a.NoItems)
 	if a.NotLanded > 0 {
 		line += fmt.Sprintf(", %d not landed", a.NotLanded)
+	}
+	switch {
+	case a.NoItems > 0 && a.OK+a.Failed == a.NoItems:
+		line = a.Node + ": no item ran"
+	case a.NoItems > 0:
+		line += fmt.Sprintf("; in %d of its visits no item ran", a.NoItems)
+	}
+	if a.Why != "" {
+		line += " (" + a.Why + ")"
 	}
 	return line
 }

@@ -29,37 +29,13 @@ func AppendLine(dst []byte, entry Entry) ([]byte, error) {
 	return line, nil
 }
 
-// Parse reads a journal. A last line that is not whole JSON was torn by a kill,
-// and is left out. whole is the length of data without it: a writer cuts the
-// file to that length, and adds a line end if what remains lacks one.
-func Parse(data []byte) (entries []Entry, whole int, err error) {
-	number := 0
-	for line := range bytes.Lines(data) {
-		number++
-		if text := bytes.TrimSpace(line); len(text) > 0 {
-			entry, err := ParseLine(text)
-			if err != nil && isTorn(text) && len(bytes.TrimSpace(data[whole+len(line):])) == 0 {
-				break
-			} else if err != nil {
-				return nil, 0, fmt.Errorf("line %d of the journal: %w", number, err)
-			}
-			entries = append(entries, entry)
-		}
-		whole += len(line)
-	}
-	return entries, whole, nil
-}
-
-// isTorn reports whether a kill could have left a line. One with a carriage return in it is many, saved with other line ends.
-func isTorn(line []byte) bool { return !json.Valid(line) && bytes.IndexByte(line, '\r') < 0 }
-
 // ParseLine reads one entry.
 func ParseLine(line []byte) (Entry, error) {
 	var head struct {
 		Type string `json:"type"`
 	}
 	if err := json.Unmarshal(line, &head); errors.As(err, new(*json.SyntaxError)) {
-		return nil, fmt.Errorf("it is not a JSON object: %w", err)
+		return nil, fmt.Errorf("%w: %w", errNotJSON, err)
 	} else if head.Type == "" {
 		return nil, errors.New(`it is not a JSON object with a "type"`)
 	}

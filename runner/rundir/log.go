@@ -4,9 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"sync"
+
+	"github.com/combo-flows/combo/runner/journal"
 )
 
 // flusher lets callers that come together share one flush.
@@ -68,25 +72,59 @@ type log struct {
 	kept int64
 	// torn is set while something follows them, and unended while the last lacks its line end.
 	torn, unended bool
+	// gauge, unless nil, has taken every line, and limit bounds their length.
+	gauge *journal.Gauge
+	limit journal.Limit
 }
 
-// openLog opens or makes the file at path, whose whole lines are given.
+// openLog opens or makes a transcript, whose whole lines are given.
 func openLog(path string, whole []byte) (*log, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	l, err := openLogAt(path, int64(len(whole)))
+	if err != nil {
+		return nil, err
+	}
+	l.gauge, l.limit = &journal.Gauge{}, fileLimit
+	_, _ = l.gauge.Write(whole)
+	return l, nil
+}
+
+// openLogAt opens or makes the file at path, whose whole lines have that length.
+func openLogAt(path string, kept int64) (*log, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, err
 	}
 	info, err := file.Stat()
+	last := []byte{'\n'}
+	if err == nil && kept > 0 {
+		_, err = file.ReadAt(last, kept-1)
+	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	l := &log{file: file, kept: int64(len(whole)), unended: len(whole) > 0 && whole[len(whole)-1] != '\n'}
+	l := &log{file: file, kept: kept, unended: last[0] != '\n'}
 	l.torn, l.flush = info.Size() > l.kept, file.Sync
 	return l, nil
 }
 
 func (l *log) write(lines []byte) error {
+	return l.stream(func(to io.Writer) error {
+		_, err := to.Write(lines)
+		return err
+	})
+}
+
+// stream adds the lines that emit writes, unless a reader would then refuse the file. It may call emit twice.
+func (l *log) stream(emit func(io.Writer) error) error {
 	return l.change(func() error {
+		if l.gauge != nil {
+			if err := emit(l.gauge); err != nil {
+				return err
+			}
+			if err := l.gauge.Check("the file", l.limit); err != nil {
+				return fmt.Errorf("with one more line in %s, %w", l.file.Name(), err)
+			}
+		}
 		if l.torn {
 			// By its name, since Windows cannot cut a file through a handle that appends.
 			if err := os.Truncate(l.file.Name(), l.kept); err != nil {
@@ -94,11 +132,12 @@ func (l *log) write(lines []byte) error {
 			}
 		}
 		if l.unended {
-			lines = append([]byte{'\n'}, lines...)
+			if _, err := l.file.WriteString("\n"); err != nil {
+				return err
+			}
 		}
 		l.torn, l.unended = false, false
-		_, err := l.file.Write(lines)
-		return err
+		return emit(l.file)
 	})
 }
 
@@ -118,11 +157,36 @@ func (l *log) Close() error {
 	return l.file.Close()
 }
 
-// endedLines returns a file up to its last line end. A file that does not exist is empty.
-func endedLines(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+// endedLines returns a transcript up to its last line end. One that does not exist is empty.
+func endedLines(path string) ([]byte, error) { return endedLinesFrom(path, 0) }
+
+func endedLinesFrom(path string, offset int64) ([]byte, error) {
+	data, err := readFrom(path, offset)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	return data[:bytes.LastIndexByte(data, '\n')+1], err
+}
+
+// endedLength returns the length of a file up to its last line end, and reads no more of it than it must.
+func endedLength(path string) (length int64, err error) {
+	err = withFile(path, func(file *io.SectionReader) error {
+		buffer := make([]byte, 64<<10)
+		for length = file.Size(); length > 0; {
+			piece := buffer[:min(length, int64(len(buffer)))]
+			length -= int64(len(piece))
+			if _, err := file.ReadAt(piece, length); err != nil {
+				return err
+			}
+			if end := bytes.LastIndexByte(piece, '\n'); end >= 0 {
+				length += int64(end) + 1
+				break
+			}
+		}
+		return nil
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
+	}
+	return length, err
 }

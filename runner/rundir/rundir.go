@@ -24,6 +24,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -66,7 +67,7 @@ func Open(path string) (*Dir, error) {
 		return nil, err
 	}
 	d := &Dir{Path: path}
-	data, err := os.ReadFile(d.join(manifestFile))
+	data, err := readFrom(d.join(manifestFile), 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is %w: it has no %s", path, ErrNotARun, manifestFile)
 	} else if err != nil {
@@ -126,21 +127,18 @@ func (d *Dir) ProcessesDir() string { return d.join(processesDir) }
 
 // Entries reads the journal, without a last line that is not yet, or never was, whole.
 func (d *Dir) Entries() ([]journal.Entry, error) {
-	entries, _, err := d.readJournal()
-	return entries, err
+	read, err := d.readJournal()
+	return read.Entries, err
 }
 
-// readJournal also returns the bytes that the entries were read from.
-func (d *Dir) readJournal() ([]journal.Entry, []byte, error) {
-	data, err := os.ReadFile(d.join(journalFile))
-	if err != nil {
-		return nil, nil, err
-	}
-	entries, whole, err := journal.Parse(data)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", d.Path, err)
-	}
-	return entries, data[:whole], nil
+func (d *Dir) readJournal() (read journal.File, err error) {
+	err = withFile(d.join(journalFile), func(file *io.SectionReader) error {
+		if read, err = journal.Load(file); err != nil {
+			return fmt.Errorf("%s: %w", d.Path, err)
+		}
+		return nil
+	})
+	return read, err
 }
 
 func (d *Dir) join(names ...string) string {

@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/journal"
 )
 
 const transcriptSuffix = ".jsonl"
@@ -66,11 +67,12 @@ func (d *Dir) ReadTranscripts() (map[string][]agent.Entry, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	files = slices.DeleteFunc(files, func(file fs.DirEntry) bool { return !strings.HasSuffix(file.Name(), transcriptSuffix) })
+	if err := d.weighTranscripts(files); err != nil {
+		return nil, err
+	}
 	all := map[string][]agent.Entry{}
 	for _, file := range files {
-		if !strings.HasSuffix(file.Name(), transcriptSuffix) {
-			continue
-		}
 		whole, err := endedLines(d.join(transcriptsDir, file.Name()))
 		if err != nil {
 			return nil, err
@@ -82,18 +84,31 @@ func (d *Dir) ReadTranscripts() (map[string][]agent.Entry, error) {
 	return all, nil
 }
 
+// weighTranscripts refuses transcripts that are too large to hold together.
+func (d *Dir) weighTranscripts(files []fs.DirEntry) error {
+	total := int64(0)
+	for _, file := range files {
+		path := d.join(transcriptsDir, file.Name())
+		err := withFile(path, func(file *io.SectionReader) error {
+			gauge, err := journal.Weigh(file, path, fileLimit)
+			if err != nil {
+				return err
+			}
+			// A transcript's reader keeps a text as often as it comes.
+			total += max(gauge.Memory(), file.Size())
+			return journal.MemoryLimit.Check("the memory that all the transcripts of "+d.Path+" take", total)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // TranscriptFrom returns the whole entries of a subagent's transcript from a byte
 // on, and the byte after them. One that has not begun has none.
 func (d *Dir) TranscriptFrom(subagent string, offset int64) ([]agent.Entry, int64, error) {
-	file, err := os.Open(d.transcriptPath(subagent))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, offset, nil
-	} else if err != nil {
-		return nil, offset, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.NewSectionReader(file, offset, math.MaxInt64-offset))
-	data = data[:bytes.LastIndexByte(data, '\n')+1]
+	data, err := endedLinesFrom(d.transcriptPath(subagent), offset)
 	return parseTranscript(data), offset + int64(len(data)), err
 }
 

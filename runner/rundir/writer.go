@@ -1,9 +1,12 @@
 package rundir
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"slices"
 
 	"github.com/gofrs/flock"
 
@@ -38,31 +41,43 @@ func (d *Dir) Lock() (*Writer, error) {
 }
 
 func (w *Writer) openLogs() error {
-	entries, whole, err := w.readJournal()
+	read, err := w.readJournal()
 	if err != nil {
 		return err
 	}
-	w.Earlier, w.transcriptNames.flush = entries, func() error { return durable.SyncDir(w.join(transcriptsDir)) }
-	if w.journal, err = openLog(w.join(journalFile), whole); err != nil {
+	w.Earlier, w.transcriptNames.flush = read.Entries, func() error { return durable.SyncDir(w.join(transcriptsDir)) }
+	if w.journal, err = openLogAt(w.join(journalFile), read.Whole); err != nil {
 		return err
 	}
-	if whole, err = endedLines(w.join(eventsFile)); err != nil {
+	w.journal.gauge, w.journal.limit = read.Gauge, journal.FileLimit
+	// Nothing reads the events back, so they have no limit.
+	ended, err := endedLength(w.join(eventsFile))
+	if err != nil {
 		return err
 	}
-	w.events, err = openLog(w.join(eventsFile), whole)
+	w.events, err = openLogAt(w.join(eventsFile), ended)
 	return err
 }
 
-// Append adds entries to the journal, where they outlive the process. Once it
-// or [Writer.Sync] has failed, both fail for ever.
-func (w *Writer) Append(entries ...journal.Entry) (err error) {
-	lines := make([]byte, 0, 512)
-	for _, entry := range entries {
-		if lines, err = journal.AppendLine(lines, entry); err != nil {
-			return err
+// Append adds entries to the journal, where they outlive the process. It refuses those that would make
+// the journal too large to read. Once it or [Writer.Sync] has failed, both fail for ever.
+func (w *Writer) Append(entries ...journal.Entry) error {
+	emit := func(to io.Writer) error {
+		for _, entry := range entries {
+			if err := journal.WriteLine(to, entry); err != nil {
+				return err
+			}
 		}
+		return nil
 	}
-	return journalError(w.journal.write(lines))
+	if slices.ContainsFunc(entries, journal.IsLong) {
+		return journalError(w.journal.stream(emit))
+	}
+	var lines bytes.Buffer
+	if err := emit(&lines); err != nil {
+		return err
+	}
+	return journalError(w.journal.write(lines.Bytes()))
 }
 
 // Sync returns once the journal so far would outlive the machine. Callers that come together share a flush.

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/combo-flows/combo/faults"
 )
@@ -31,11 +32,22 @@ type File struct {
 // the project has another flow of that name, which the test would not fit.
 func Files(root string) []File {
 	path := filepath.Join(root, ".pi", "flows", Flow)
-	files := []File{{NewFile: faults.NewFile{Path: path + ".md", Text: flowText}}}
-	if own, err := os.ReadFile(path + ".md"); err != nil || string(own) == flowText {
+	// A flow that reads a diff cannot run outside git.
+	withoutDiff := strings.Replace(flowText, ", diff.own]", "]", 1)
+	text := withoutDiff
+	if inRepository(root) {
+		text = flowText
+	}
+	files := []File{{NewFile: faults.NewFile{Path: path + ".md", Text: text}}}
+	if own, err := os.ReadFile(path + ".md"); err != nil || string(own) == flowText || string(own) == withoutDiff {
 		files = append(files, File{NewFile: faults.NewFile{Path: path + ".test.yaml", Text: testText}})
 	}
 	return append(files, script(root))
+}
+
+func inRepository(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil || dir != filepath.Dir(dir) && inRepository(filepath.Dir(dir))
 }
 
 func script(root string) File {
@@ -44,7 +56,7 @@ func script(root string) File {
 	if command == "" {
 		command, note = "echo 'Put the command that runs your tests in "+scriptPath+"'\nexit 1", ": put the command that runs your tests in it"
 	}
-	const head = "#!/usr/bin/env bash\n# The project's tests. Exit 0 when they pass. Agents read the end of the output.\nset -euo pipefail\n\n"
+	const head = "#!/usr/bin/env bash\n# The project's tests. Exit 0 when they pass. Agents read both ends of the output.\nset -euo pipefail\n\n"
 	return File{faults.NewFile{Path: filepath.Join(root, scriptPath), Text: head + command + "\n", Executable: true}, note}
 }
 
