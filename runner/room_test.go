@@ -23,7 +23,7 @@ func TestAJournalWithNoRoomLosesNoTurn(t *testing.T) {
 	started, refused := make(chan struct{}), make(chan struct{})
 	turns := answers{
 		"both/a/slow":         func(ctx context.Context) error { close(started); <-refused; return ctx.Err() },
-		"both/b/each[1]/fast": func(context.Context) error { <-started; return nil },
+		"both/b/each[1]/fast": func(ctx context.Context) error { <-started; return ctx.Err() },
 	}
 	w := steadyWorld(t, `nodes:
 - id: both

@@ -48,8 +48,8 @@ func (t *texts) shareField(field reflect.Value) {
 	case kind == reflect.Interface && !field.IsNil():
 		field.Set(reflect.ValueOf(t.shareValue(field.Interface())))
 	case kind == reflect.Struct:
-		for i := range field.NumField() {
-			t.shareField(field.Field(i))
+		for _, inner := range field.Fields() {
+			t.shareField(inner)
 		}
 	case kind == reflect.Slice:
 		for i := range field.Len() {

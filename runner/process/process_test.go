@@ -34,7 +34,8 @@ func TestCheck(t *testing.T) {
 		"UTF-16":                {content: "\xff\xfee\x00c\x00h\x00o\x00\r\x00\n\x00", want: "\n"},
 		"empty":                 {},
 		"input stays text":      {content: `printenv COMBO_INPUT`, input: "$(echo x) 'a\x00", want: "$(echo x) 'a\uFFFD\n"},
-		"huge input":            {content: "#!/bin/bash -eu\necho ${#COMBO_INPUT} $LINENO $(wc -c <$COMBO_INPUT_FILE)", input: huge, want: "300002 2 300002\n"},
+		"huge input":            {content: "#!/bin/bash -eu\necho ${#COMBO_INPUT} $LINENO", input: huge, want: "300002 2\n"},
+		"huge input's file":     {content: "echo $(wc -c <$COMBO_INPUT_FILE)", input: huge, want: "300002\n"},
 		"huge script":           {content: "#" + huge + "echo $0; exit 1", want: "./check.sh\n", fails: true},
 		"bytes become text":     {content: `printf 'a\xffb'`, want: "a\uFFFDb"},
 	} {
