@@ -98,6 +98,8 @@ const (
 	UnknownModel       Code = "unknown-model"
 	BackendMissing     Code = "backend-missing"
 	DirtyTree          Code = "dirty-tree"
+	CannotCommit       Code = "cannot-commit"
+	BashMissing        Code = "bash-missing"
 	UnattendedAsk      Code = "unattended-ask"
 )
 

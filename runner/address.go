@@ -18,7 +18,7 @@ type reading struct {
 // read follows an address of the visit's node from the scope s.
 func (v *visit) read(s *scope, a *flow.Address) (reading, error) {
 	if a.Root == flow.RootDiff {
-		diff, err := v.diff()
+		diff, err := v.diff(a)
 		return reading{value: diff}, err
 	}
 	value, _ := s.lookup(v.site, a.Name)
@@ -54,9 +54,13 @@ func (r reading) unreadable(key string, a *flow.Address) error {
 	return failure(journal.Condition, "%s cannot be read: %s", quoteAddress(key, a), why)
 }
 
-func (v *visit) diff() (string, error) {
+// diff reads `diff`, or its one field, `diff.own`.
+func (v *visit) diff(a *flow.Address) (string, error) {
 	if v.life.ports.Git == nil {
 		return "", missing("git")
+	}
+	if own := v.life.ports.OwnDiff; own != nil && len(a.Fields) > 0 {
+		return own(v.ctx, v.tree.dir)
 	}
 	return v.life.ports.Git.Diff(v.ctx, v.tree.dir)
 }

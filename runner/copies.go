@@ -109,17 +109,17 @@ func (l *life) copyAt(path string) *copyState {
 	return l.past.copyAt(path)
 }
 
-// land applies the branches' patches in order. Once it has begun, a stop does not interrupt it.
+// land applies the branches' patches in order, and one that is refused holds back no other.
+// Once it has begun, a stop does not interrupt it.
 func (v *visit) land(spec *flow.Fork, branches []branch) error {
 	l := v.life
 	if l.stopped() || l.halted.Load() {
 		return errHalted
 	}
-	blocked := false
 	for i := range branches {
 		switch b := &branches[i]; {
 		case b.tree.landed || b.tree.refused != "":
-		case blocked || spec.LandOK && b.err != nil:
+		case spec.LandOK && b.err != nil:
 			v.settle(b, false, "")
 		case !b.tree.pending:
 			v.settle(b, true, "")
@@ -132,7 +132,6 @@ func (v *visit) land(spec *flow.Fork, branches []branch) error {
 				return err
 			}
 		}
-		blocked = blocked || branches[i].tree.refused != "" && !spec.LandOK
 	}
 	return nil
 }

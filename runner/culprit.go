@@ -13,19 +13,13 @@ import (
 // Culprit returns the condition or the address of a node that decided its failure, else the node's id.
 // Every such failure quotes its culprit, which is how it is found again from a journal.
 func Culprit(node *flow.Node, failed *agent.Failure) source.Location {
-	var conditions []*cond.Condition
 	addresses := map[string]*flow.Address{}
 	switch spec := node.Spec.(type) {
 	case *flow.Agent:
 		addresses["agent-from"] = spec.From
-	case *flow.Choice:
-		for _, c := range spec.Cases {
-			conditions = append(conditions, c.When)
-		}
 	case *flow.Map:
 		addresses["map-from"] = spec.From
 	case *flow.Loop:
-		conditions = append(conditions, spec.Until, spec.GiveUp)
 		if spec.Carry != nil {
 			addresses["carry.first"], addresses["carry.next"] = spec.Carry.First, spec.Carry.Next
 		}
@@ -36,8 +30,8 @@ func Culprit(node *flow.Node, failed *agent.Failure) source.Location {
 	case *flow.Call:
 		addresses["input"] = spec.Input
 	}
-	for _, c := range conditions {
-		if c != nil && strings.Contains(failed.Message, quoteCondition(c)) {
+	for _, c := range conditionsOf(node) {
+		if strings.Contains(failed.Message, quoteCondition(c)) {
 			return c.Written
 		}
 	}
@@ -47,6 +41,21 @@ func Culprit(node *flow.Node, failed *agent.Failure) source.Location {
 		}
 	}
 	return node.Decl
+}
+
+func conditionsOf(node *flow.Node) (conditions []*cond.Condition) {
+	switch spec := node.Spec.(type) {
+	case *flow.Choice:
+		for _, c := range spec.Cases {
+			conditions = append(conditions, c.When)
+		}
+	case *flow.Loop:
+		conditions = append(conditions, spec.Until)
+		if spec.GiveUp != nil {
+			conditions = append(conditions, spec.GiveUp)
+		}
+	}
+	return conditions
 }
 
 func quoteCondition(c *cond.Condition) string {

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/runner/journal"
@@ -58,21 +57,6 @@ func (h *history) tally() tally {
 		counts.count(h.ends[path].site, end)
 	}
 	return counts
-}
-
-// unlanded returns the copies whose work is on a git branch and not in the tree.
-func (h *history) unlanded() []journal.Copy {
-	copies := slices.Clone(h.abandoned)
-	for _, state := range h.copies {
-		if state.pending {
-			copies = append(copies, state.copy)
-		}
-	}
-	copies = slices.DeleteFunc(copies, func(c journal.Copy) bool { return c.Branch == "" })
-	slices.SortFunc(copies, func(a, b journal.Copy) int {
-		return cmp.Or(comparePaths(a.Path, b.Path), cmp.Compare(a.Branch, b.Branch))
-	})
-	return copies
 }
 
 // comparePaths puts "each[2]" before "each[10]".

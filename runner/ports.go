@@ -32,6 +32,10 @@ type Ports struct {
 	// Store keeps the whole of a read that was cut for its length, and returns
 	// the path at which the agent's read tool finds it.
 	Store func(text string) (path string, err error)
+	// OwnDiff is [Git.Diff] for the run's own changes. When it is nil, `diff.own` is `diff`.
+	OwnDiff func(ctx context.Context, dir string) (string, error)
+	// Unchanged reports whether a closed copy holds no work. When it is nil, any copy may.
+	Unchanged func(ctx context.Context, c journal.Copy) bool
 	// Call may answer a flow node in place of its callee, by returning true.
 	Call func(visit journal.Visit) (output any, answered bool, err error)
 	// Branches starts the branches of a block. It is [Together] when nil.
@@ -113,7 +117,7 @@ type Git interface {
 	// OpenBranch puts HEAD on a new branch named after the run's input. The
 	// walker calls it before a run's first commit.
 	OpenBranch(ctx context.Context, dir, input string, once Once) (branch string, err error)
-	// Commit commits the whole tree. It refuses when HEAD is not on the branch.
+	// Commit commits the run's changes. It refuses when HEAD is not on the branch.
 	Commit(ctx context.Context, commit Commit, once Once) (Committed, error)
 }
 
@@ -151,7 +155,7 @@ type Copies interface {
 	// Close puts the work on c.Branch and frees the folder. A closed copy may be
 	// closed again. After a failure the copy stays as it is, and its patch is refused.
 	Close(ctx context.Context, c journal.Copy) error
-	// Land applies a closed copy's patch to the tree at into, whole, or says why it does not apply.
+	// Land merges a closed copy's work into the tree at into, whole, or says why it conflicts.
 	Land(ctx context.Context, c journal.Copy, into string, once Once) (refused string, err error)
 	// Drop removes whatever is left of a copy that has landed, which may be nothing.
 	Drop(ctx context.Context, c journal.Copy) error

@@ -78,7 +78,7 @@ func (w *Walker) Run(ctx context.Context, options Options) (*journal.RunEnd, err
 
 // ending returns the last entry of a life whose root sequence ended so.
 func (l *life) ending(last outcome) *journal.RunEnd {
-	end := &journal.RunEnd{Usage: last.usage, Absorbed: l.tally.lines(), Unlanded: l.past.unlanded()}
+	end := &journal.RunEnd{Usage: last.usage, Absorbed: l.tally.lines()}
 	end.Usage.WallMs = l.elapsedMs()
 	switch {
 	case last.halted && l.stopped():
@@ -92,6 +92,7 @@ func (l *life) ending(last outcome) *journal.RunEnd {
 	default:
 		end.OK, end.Output = true, last.output
 	}
+	end.Unlanded = l.unlanded(Resumable(end) == nil)
 	return end
 }
 

@@ -21,9 +21,10 @@ type runJSON struct {
 	// Total counts every life, and the result's usage this one.
 	Total *agent.Usage `json:"total,omitempty"`
 	// Unfinished counts the requests that broke off, which Total may not cover.
-	Unfinished int    `json:"unfinished,omitempty"`
-	RunDir     string `json:"runDir"`
-	Step       int    `json:"step,omitempty"`
+	Unfinished int `json:"unfinished,omitempty"`
+	launch.Changes
+	RunDir string `json:"runDir"`
+	Step   int    `json:"step,omitempty"`
 }
 
 // ended reports how a life ended, and returns the command's error.
@@ -31,7 +32,10 @@ func (a *app) ended(lived *life, format string) error {
 	run, result := lived.run, lived.Result
 	end := resultOf(run.Flow, result.RunEnd, nil)
 	end.Unmet = result.Unmet
-	a.stderr.Lines(slices.Concat(plan.UnfinishedLines(result.Unfinished), end.lastLines(), keptFolders(result.RunEnd), nextSteps(run.Dir, result.RunEnd))...)
+	a.stderr.Lines(slices.Concat(
+		plan.UnfinishedLines(result.Unfinished), changeLines(result.Changes), end.lastLines(), keptFolders(result.RunEnd),
+		refusedLines(result.Refused), nextSteps(run.Dir, result.RunEnd),
+	)...)
 	if result.Unsaved != nil {
 		a.stderr.Lines(styled.Lines(styled.Warning, "", "! the run's records are not whole: "+result.Unsaved.Error())...)
 	}
@@ -39,11 +43,14 @@ func (a *app) ended(lived *life, format string) error {
 		a.printOutput(run.Flow, result.Work.Text)
 	} else if format != formatJSON {
 		a.printOutput(run.Flow, result.Output)
-	} else if err := a.stdout.JSON(runJSON{end, &result.Total, result.Unfinished, run.Dir.Path, lived.step}); err != nil {
+	} else if err := a.stdout.JSON(runJSON{end, &result.Total, result.Unfinished, result.Changes, run.Dir.Path, lived.step}); err != nil {
 		return err
 	}
 	if lived.interrupted && !result.OK {
 		return exitInterrupted
+	}
+	if len(result.Refused) > 0 {
+		return exitUnmet
 	}
 	return end.status()
 }

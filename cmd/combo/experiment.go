@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/experiment"
 )
 
@@ -140,7 +141,7 @@ func (a *app) mergeTables(cmd *cobra.Command, paths []string, format string) err
 		return err
 	}
 	if !table.OK && format == formatJSON {
-		a.stderr.Printf("missing: %s\n", firstOf(table.Missing, 30))
+		a.stderr.Printf("missing: %s\n", styled.FirstOf(table.Missing, 30))
 	}
 	return failedUnless(table.OK)
 }

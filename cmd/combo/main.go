@@ -47,6 +47,8 @@ func (a *app) runningCommands() []*cobra.Command {
 		a.resumeCommand(),
 		a.runsCommand(),
 		a.showCommand(),
+		a.diffCommand(),
+		a.undoCommand(),
 		a.attachCommand(),
 		a.agentCommand(),
 		a.swarmCommand(),

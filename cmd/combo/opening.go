@@ -32,7 +32,7 @@ func openingLines(run *launch.Run) []styled.Line {
 		} else if use.Unpriced {
 			model += " (price unknown)"
 		}
-		add(styled.Plain, "model", model+": "+firstOf(use.Nodes, 30))
+		add(styled.Plain, "model", model+": "+styled.FirstOf(use.Nodes, 30))
 	}
 	if run.Resumed != nil {
 		describeResume(run, add)
@@ -65,23 +65,15 @@ func describeResume(run *launch.Run, add func(style styled.Style, label, text st
 	for _, lost := range resumed.Lost {
 		add(styled.Warning, "lost", lost.Path+" starts over: "+lost.Why)
 	}
-	add(styled.Plain, "kept", cmp.Or(firstOf(resumed.Kept, 8), "nothing"))
+	add(styled.Plain, "kept", cmp.Or(styled.FirstOf(resumed.Kept, 8), "nothing"))
 	if len(resumed.CarriedOn) > 0 {
-		add(styled.Plain, "goes on", firstOf(resumed.CarriedOn, 30))
+		add(styled.Plain, "goes on", styled.FirstOf(resumed.CarriedOn, 30))
 	}
-	add(styled.Plain, "runs again", cmp.Or(firstOf(resumed.Again, 30), "nothing"))
+	add(styled.Plain, "runs again", cmp.Or(styled.FirstOf(resumed.Again, 30), "nothing"))
 	if len(resumed.Changed) > 0 {
-		add(styled.Warning, "changed", firstOf(resumed.Changed, 8)+"; the run keeps what it started with")
+		add(styled.Warning, "changed", styled.FirstOf(resumed.Changed, 8)+"; the run keeps what it started with")
 	}
 	if resumed.Head != "" {
 		add(styled.Warning, "moved", fmt.Sprintf("HEAD is at %.10s, and was at %.10s when the run started", resumed.Head, cmp.Or(run.Dir.Head, "no commit")))
 	}
-}
-
-// firstOf writes the first of some names, and counts the rest.
-func firstOf(names []string, most int) string {
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

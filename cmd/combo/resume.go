@@ -23,6 +23,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	}
 	life := addLifeFlags(cmd)
 	life.addAsk(cmd)
+	cmd.Flags().BoolVar(&life.chosen.TakeChanges, "include-changes", false, "let the next commit take your uncommitted work too")
 	var reply *string
 	cmd.Flags().Func("reply", "the `answer` to the question that the run paused at", func(text string) error {
 		reply = &text

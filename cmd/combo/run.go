@@ -30,6 +30,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.StringVar(&request.Base, "base", "", "take diff against the merge base with this `ref`")
 	requireFlag(cmd, &request.Require)
 	flags.BoolVar(&request.IncludeChanges, "include-changes", false, "let a commit take work that was uncommitted before the run")
+	flags.BoolVar(&request.Copy, "copy", false, "work in a copy of the tree, and leave the work on a branch")
 	format := formatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := refuseBlank(cmd, "base", "require"); err != nil {

@@ -25,6 +25,7 @@ type pastJSON struct {
 	StartedAt time.Time  `json:"startedAt"`
 	State     plan.State `json:"state"`
 	Resumable bool       `json:"resumable"`
+	Undone    bool       `json:"undone,omitempty"`
 	// End is nil while the run is live, and after a kill.
 	End   *journal.RunEnd `json:"end,omitempty"`
 	Total agent.Usage     `json:"total"`
@@ -34,7 +35,8 @@ func describePast(past *launch.Past) pastJSON {
 	end, state := past.Fold.End(), past.Fold.State()
 	return pastJSON{
 		Name: past.Name(), RunDir: past.Path, Flow: past.Flow, Input: past.Input, StartedAt: past.CreatedAt,
-		State: state, Resumable: state != plan.Running && launch.Resumable(past.Dir, end) == nil, End: end, Total: past.Fold.Total(time.Now()),
+		State: state, Resumable: state != plan.Running && launch.Resumable(past.Dir, end) == nil, Undone: past.Undone(),
+		End: end, Total: past.Fold.Total(time.Now()),
 	}
 }
 
@@ -114,6 +116,9 @@ func (r pastJSON) outcome() styled.Line {
 		line = line.Add(styled.Warning, " ("+string(r.End.Paused)+")")
 	case r.State == plan.Failed && r.End.Error != nil:
 		line = styled.New(styled.Bad, "failed ("+string(r.End.Error.Kind)+")")
+	}
+	if r.Undone {
+		return line.Add(styled.Faint, ", taken back")
 	}
 	if r.Resumable {
 		return line.Add(styled.Faint, ", resumable")

@@ -35,15 +35,19 @@ func (a *app) showCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		changes, err := past.Changes(cmd.Context())
+		if err != nil {
+			return err
+		}
 		switch *format {
 		case formatJSON:
-			return a.showJSON(past)
+			return a.showJSON(past, changes)
 		case "html":
 			return a.showPage(past)
 		case "answers":
 			return a.showAnswers(cmd.Context(), past)
 		}
-		a.showText(past, *every)
+		a.showText(past, changes, *every)
 		return nil
 	}
 	return cmd
@@ -68,7 +72,7 @@ func runToShow(args []string) (*launch.Past, error) {
 	return launch.Read(dirs[0])
 }
 
-func (a *app) showText(past *launch.Past, every bool) {
+func (a *app) showText(past *launch.Past, changes launch.Changes, every bool) {
 	columns, _ := a.stdout.Size()
 	view := plan.View{Width: columns, Every: every, Now: time.Now()}
 	a.stdout.Lines(styled.New(styled.Faint, past.Name()), past.Fold.Heading(view))
@@ -76,20 +80,25 @@ func (a *app) showText(past *launch.Past, every bool) {
 	if past.Fold.State() == plan.Running {
 		return
 	}
-	var last []styled.Line
+	last := changeLines(changes)
 	if end := past.Fold.End(); end != nil {
-		last = append(resultOf(past.Fold.Flow, end, past.Requirement()).lastLines(), keptFolders(end)...)
+		last = slices.Concat(last, resultOf(past.Fold.Flow, end, past.Requirement()).lastLines(), keptFolders(end))
+		last = append(last, refusedLines(past.Refused())...)
+	}
+	if past.Undone() {
+		last = append(last, styled.New(styled.Warning, "! ").Add(styled.Plain, "its changes were taken back"))
 	}
 	if last = append(last, nextSteps(past.Dir, past.Fold.End())...); len(last) > 0 {
 		a.stdout.Lines(append([]styled.Line{nil}, last...)...)
 	}
 }
 
-func (a *app) showJSON(past *launch.Past) error {
+func (a *app) showJSON(past *launch.Past, changes launch.Changes) error {
 	return a.stdout.JSON(struct {
 		pastJSON
+		launch.Changes
 		Usage plan.Summary `json:"usage"`
-	}{describePast(past), past.Fold.Summary()})
+	}{describePast(past), changes, past.Fold.Summary()})
 }
 
 func (a *app) showPage(past *launch.Past) error {

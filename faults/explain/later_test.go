@@ -33,7 +33,12 @@ func laterFaults(t *testing.T, code faults.Code, p *project.Project, result *che
 	case code == faults.BackendMissing:
 		t.Setenv("PATH", t.TempDir())
 		request.Model = ""
+	case code == faults.BashMissing:
+		t.Setenv("PATH", t.TempDir())
 	case files["command"] != "":
+		for _, name := range []string{"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"} {
+			t.Setenv(name, "test")
+		}
 		runGit(t, p.Dir, files["command"])
 		request.IncludeChanges = strings.Contains(files["command"], "--include-changes")
 	case code == faults.UnknownModel:
@@ -57,7 +62,7 @@ func laterFaults(t *testing.T, code faults.Code, p *project.Project, result *che
 func runGit(t *testing.T, dir, commands string) {
 	t.Helper()
 	for line := range strings.Lines(commands) {
-		if words := strings.Fields(line); words[0] == "git" {
+		if words := strings.Fields(line); len(words) > 0 && words[0] == "git" {
 			cmd := exec.CommandContext(t.Context(), "git", append([]string{"-C", dir, "-c", "user.name=Test", "-c", "user.email=test@example.com"}, words[1:]...)...)
 			if out, err := cmd.CombinedOutput(); err != nil {
 				t.Fatalf("%s: %v\n%s", line, err, out)

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -97,7 +98,9 @@ func (t *trial) judge() {
 	switch {
 	case end == nil:
 	case end.OK:
-		if c.State, c.Output, c.Why = Passed, end.Output, t.past.Requirement().Unmet(end.Output); c.Why != "" {
+		c.State, c.Output = Passed, end.Output
+		c.Why = cmp.Or(t.past.Requirement().Unmet(end.Output), launch.NotLanded(t.past.Refused()))
+		if c.Why != "" {
 			c.State = Unmet
 		}
 	case end.Paused != "":

@@ -92,16 +92,10 @@ func (t *trial) start(ctx context.Context, request launch.Request) (*launch.Run,
 }
 
 func (t *trial) resume(ctx context.Context, options launch.Options) (*launch.Run, error) {
-	branch := ""
-	for _, entry := range t.past.Journal {
-		if opened, ok := entry.(*journal.BranchOpened); ok {
-			branch = opened.Branch
-		}
-	}
 	if err := t.copies.Reopen(ctx, git.Copy(t.Copy)); err != nil {
 		return nil, err
 	}
-	if err := t.copies.Inhabit(ctx, git.Copy(t.Copy), t.Pin, branch); err != nil {
+	if err := t.copies.Inhabit(ctx, git.Copy(t.Copy), t.Pin, launch.OpenedBranch(t.past.Journal)); err != nil {
 		return nil, err
 	}
 	return launch.Resume(ctx, t.project, t.past.Dir, nil, options)
@@ -118,7 +112,11 @@ func (t *trial) putAway(ctx context.Context) error {
 	case t.past.Live():
 		return nil
 	}
-	if err := t.copies.Close(ctx, c); err != nil {
+	record, err := launch.ReadRecord(t.past.Dir)
+	if err != nil {
+		return err
+	}
+	if err := t.copies.CloseInhabited(ctx, c, record); err != nil {
 		t.Cell.Kept = err.Error()
 	}
 	if !t.Cell.State.Finished() {

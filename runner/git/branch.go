@@ -18,6 +18,9 @@ func (r *Repo) OpenBranch(ctx context.Context, input string, once Once) (string,
 	if err != nil || current != "" && current == once.Earlier {
 		return current, err
 	}
+	if err := r.operation(); err != nil {
+		return "", err
+	}
 	head, err := r.own.resolve(ctx, "HEAD")
 	if err != nil {
 		return "", err

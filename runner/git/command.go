@@ -3,11 +3,13 @@ package git
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/combo-flows/combo/runner/process"
 )
@@ -20,6 +22,8 @@ type tree struct {
 	gitDir string
 	// index is a temporary index. Empty is the tree's own.
 	index string
+	// objects is a folder that stands in for the repository's objects. Empty is its own.
+	objects string
 	// raw takes line ends as they are, whatever core.autocrlf says.
 	raw bool
 }
@@ -58,6 +62,9 @@ func (t tree) command(input string, stdout io.Writer, args []string) process.Com
 	if t.index != "" {
 		command.Env = append(command.Env, "GIT_INDEX_FILE="+t.index)
 	}
+	if t.objects != "" {
+		command.Env = append(command.Env, "GIT_OBJECT_DIRECTORY="+t.objects)
+	}
 	if input != "" {
 		command.Stdin = strings.NewReader(input)
 	}
@@ -72,6 +79,21 @@ type refusal struct {
 
 func (r *refusal) Error() string {
 	return fmt.Sprintf("git %s failed in %s: %s", r.verb, r.dir, cmp.Or(r.said, fmt.Sprint("exit code ", r.code)))
+}
+
+// DiskFull reports whether git failed for want of space. Its words are all that tell, and they do not always give the cause.
+func DiskFull(err error) bool {
+	refused, ok := errors.AsType[*refusal](err)
+	// A commit that a hook refuses exits with 1, and the words are then the hook's.
+	if !ok || refused.verb == "commit" && refused.code == 1 {
+		return false
+	}
+	said := strings.ToLower(refused.said)
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(said, phrase) })
+	}
+	return says(syscall.ENOSPC.Error(), syscall.EDQUOT.Error(), "out of diskspace", "not enough space") ||
+		says("couldn't write", "unable to write") && !says("permission", "not permitted", "read-only")
 }
 
 // run turns a non-zero exit into a [*refusal]. Without a Stdout, that holds both streams.

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/process"
 )
 
@@ -121,12 +122,28 @@ func (cs *Copies) Gone(ctx context.Context, c Copy) (why string, err error) {
 // Close puts a copy's work on its branch, and frees its folder. A closed copy may
 // be closed again. After an error the copy stays as it is, and the error names it.
 func (cs *Copies) Close(ctx context.Context, c Copy) error {
+	return cs.close(ctx, c, func(t tree) (snapshot, error) { return t.snapshot(ctx) })
+}
+
+// CloseInhabited is [Copies.Close] for a copy that was the own tree of a run with that record.
+func (cs *Copies) CloseInhabited(ctx context.Context, c Copy, record *Record) error {
+	w := record.own()
+	known := w.clone()
+	w.mu.Unlock()
+	return cs.close(ctx, c, func(t tree) (snapshot, error) { return t.snapshotThrough(ctx, known) })
+}
+
+func (cs *Copies) close(ctx context.Context, c Copy, take func(tree) (snapshot, error)) error {
 	t, err := cs.treeOf(c)
 	if err != nil {
 		return err
 	}
 	if mark, open := t.readiness(); open {
-		if err := cs.save(ctx, t, c, mark); err != nil {
+		s, err := take(t)
+		if err == nil {
+			err = cs.save(ctx, t, c, mark, s)
+		}
+		if err != nil {
 			return fmt.Errorf("%w; the copy is kept in %s", err, t.top)
 		}
 	} else if why, err := cs.Gone(ctx, c); why != "" || err != nil {
@@ -137,11 +154,7 @@ func (cs *Copies) Close(ctx context.Context, c Copy) error {
 	return nil
 }
 
-func (cs *Copies) save(ctx context.Context, t tree, c Copy, mark readiness) error {
-	s, err := t.snapshot(ctx)
-	if err != nil {
-		return err
-	}
+func (cs *Copies) save(ctx context.Context, t tree, c Copy, mark readiness, s snapshot) error {
 	work, err := t.commit(ctx, s, c.Base, "Work of "+c.Path)
 	if err != nil {
 		return err
@@ -153,9 +166,19 @@ func (cs *Copies) save(ctx context.Context, t tree, c Copy, mark readiness) erro
 	}
 	inner, err := t.innerStates(ctx, s, s.head != c.Base)
 	if changed := differing(mark.Inner, inner); err == nil && len(changed) > 0 {
-		return fmt.Errorf("a change inside a submodule or another repository cannot land: %s", listed(changed, 5))
+		return fmt.Errorf("a change inside a submodule or another repository cannot land: %s", styled.FirstOf(changed, 5))
 	}
 	return err
+}
+
+// Unchanged reports whether a copy is closed, and is known to hold no work.
+func (cs *Copies) Unchanged(ctx context.Context, c Copy) bool {
+	t, err := cs.treeOf(c)
+	if _, open := t.readiness(); err != nil || open {
+		return false
+	}
+	changes, err := cs.Repo.own.changes(ctx, c.Base, heads+c.Branch)
+	return err == nil && len(changes) == 0
 }
 
 // Drop removes whatever is left of a copy that has landed, which may be nothing.

@@ -114,8 +114,8 @@ func TestEditsThatGitOverlooksAreInACopy(t *testing.T) {
 
 func TestRefusedPatchChangesNothing(t *testing.T) {
 	for name, c := range map[string]struct{ theirs, ours, why string }{
-		"the same lines":      {"text", "text", "text: patch does not apply"},
-		"an ignored file":     {"x.log", "x.log", "x.log: already exists"},
+		"the same lines":      {"text", "text", "conflicts with other changes in text"},
+		"an ignored file":     {"x.log", "x.log", "already exists: x.log"},
 		"a file in the way":   {"new", "new/f", "new is not a folder"},
 		"a folder in the way": {"new/f", "new", "a folder with other files"},
 	} {
@@ -177,7 +177,7 @@ func TestWhereTheProjectIs(t *testing.T) {
 			w.same(3, strings.Count(w.diff(w.root, DiffOptions{}), "diff --git"))
 			branch, err := w.copies.Repo.OpenBranch(t.Context(), "x", Once{})
 			w.ok(err)
-			sha, err := w.copies.Repo.Commit(t.Context(), branch, "Work", Once{})
+			sha, err := w.commitAll(branch, "Work", Once{})
 			w.ok(err)
 			w.same(sha+" combo/x ", project.Git("rev-parse", "HEAD")+" "+project.Git("branch", "--show-current")+" "+project.Git("status", "-s"))
 			w.nothingIsLeft()

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/combo-flows/combo/faults/styled"
 )
 
 const (
@@ -35,29 +37,102 @@ func (r *Repo) MergeBase(ctx context.Context, ref string) (string, error) {
 	return base, nil
 }
 
-// Diff returns the changes in the project folder dir's tree, untracked files
-// included: in a copy since it was made, and otherwise since HEAD.
+// Diff returns the changes in the project folder dir's tree, untracked files and those in
+// submodules included: in a copy since it was made, and otherwise since HEAD. It writes nothing in .git.
 func (r *Repo) Diff(ctx context.Context, dir string, options DiffOptions) (string, error) {
 	t := r.treeAt(dir)
-	s, err := t.snapshot(ctx)
+	if mark, ok := t.readiness(); ok && t != r.own {
+		options.Base = mark.Base
+	}
+	var whole head
+	err := t.withObjects(func(scratch tree) error {
+		changes, err := t.uncommitted(ctx, options.Base, scratch)
+		if err != nil {
+			return err
+		}
+		return scratch.writePatch(ctx, changes, &whole, "--patch", "--find-renames")
+	})
 	if err != nil {
 		return "", err
 	}
-	base := cmp.Or(options.Base, s.head)
-	if mark, ok := t.readiness(); ok && t != r.own {
-		base = mark.Base
-	}
-	if base == "" {
-		if base, err = t.git(ctx, "mktree"); err != nil {
-			return "", err
-		}
+	return cut(whole.String(), options.Store)
+}
+
+// OwnDiff is [Repo.Diff] for the run's changes alone, committed or not. In a copy that is all of them.
+func (r *Record) OwnDiff(ctx context.Context, dir string, options DiffOptions) (string, error) {
+	if r.repo.treeAt(dir) != r.repo.own {
+		return r.repo.Diff(ctx, dir, options)
 	}
 	var whole head
-	args := []string{"diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none", base, s.id, "--"}
-	if err := t.run(ctx, t.command("", &whole, args), args); err != nil {
+	if err := r.writeSteps(ctx, r.shownSteps(""), &whole, "--patch", "--find-renames"); err != nil {
 		return "", err
 	}
 	return cut(whole.String(), options.Store)
+}
+
+// uncommitted compares the disk with a commit, which is HEAD when it is empty. It gives scratch every blob of the changes.
+func (t tree) uncommitted(ctx context.Context, base string, scratch tree) ([]change, error) {
+	known, err := t.repo.record.sieveOf(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	s, err := t.survey(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	// shown are the paths to read from the disk, each with what its repository's HEAD has.
+	shown := map[string]version{}
+	var nested []listing
+	for name, entry := range s.listed {
+		if holder := s.holder(name); known.private(entry) || holder != "" && !s.repos[holder].submodule {
+			continue
+		}
+		shown[name] = entry.head
+		if s.holder(name) != "" {
+			nested = append(nested, entry)
+		}
+	}
+	// Of a repository that is no submodule, only the run's work is shown, since all of it is untracked.
+	for name, before := range t.repo.record.firstVersions(t) {
+		if holder := s.holder(name); holder != "" && !s.repos[holder].submodule && !known.foreign(name) {
+			shown[name] = before
+		}
+	}
+	if t != t.repo.own {
+		for _, name := range known.hiddenWork(s.ignored) {
+			shown[name] = version{}
+		}
+	}
+	now, err := newReader(scratch).read(ctx, shown, s)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.fetch(ctx, nested, scratch); err != nil {
+		return nil, err
+	}
+	committed, err := t.changes(ctx, cmp.Or(base, s.repos[""].head), s.repos[""].head)
+	if err != nil {
+		return nil, err
+	}
+	return sinceBase(committed, shown, now, known), nil
+}
+
+// sinceBase joins the changes from a base to HEAD with those from HEAD to the disk.
+func sinceBase(committed []change, before, after map[string]version, known sieve) (changes []change) {
+	for _, c := range committed {
+		if !c.Before.exists() && known.foreign(c.Path) {
+			delete(before, c.Path) // An agent has committed it.
+			continue
+		}
+		if _, differs := before[c.Path]; !differs {
+			after[c.Path] = c.After
+		}
+		before[c.Path] = c.Before
+	}
+	for name, was := range before {
+		changes = append(changes, change{Path: name, Before: was, After: after[name]})
+	}
+	return changes
 }
 
 // head keeps the first longestStored bytes written to it.
@@ -103,18 +178,10 @@ func cut(whole string, store func(string) (string, error)) (string, error) {
 		}
 	}
 	return fmt.Sprintf("%s[The diff is cut at %d of %d bytes. Left out, in whole or in part: %s. %s]\n",
-		kept, len(kept), len(whole), listed(files, 100), rest), nil
+		kept, len(kept), len(whole), styled.FirstOf(files, 100), rest), nil
 }
 
 // newName returns the second path of "a/old b/new", in which git may have quoted either.
 func newName(paths string) string {
 	return strings.TrimSuffix(paths[max(strings.LastIndex(paths, " b/"), strings.LastIndex(paths, `"b/`))+len(" b/"):], `"`)
-}
-
-// listed names the first few of paths.
-func listed(paths []string, most int) string {
-	if len(paths) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
-	}
-	return strings.Join(paths, ", ")
 }

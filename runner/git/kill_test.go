@@ -152,7 +152,7 @@ func TestKilledCommit(t *testing.T) {
 			w.Write("dirt", "")
 			commits := len(files)
 			w.killEverywhere(func() { commits++ }, func(once Once) (err error) {
-				sha, err = w.copies.Repo.Commit(ctx, branch, "Work", once)
+				sha, err = w.commitAll(branch, "Work", once)
 				return err
 			}, func() {
 				w.same([]string{fmt.Sprint(commits), sha}, []string{w.Git("rev-list", "--count", "HEAD"), w.Git("rev-parse", "HEAD")})
@@ -185,7 +185,7 @@ func TestKilledInsideGit(t *testing.T) {
 	leave(".git/index.lock", ".git/HEAD.lock", ".git/refs/heads/combo/x.lock")
 	w.Write(".git/combo-busy", branch)
 	w.ok(os.Chtimes(w.Path(".git/combo-busy"), past, past))
-	sha, err := w.copies.Repo.Commit(t.Context(), branch, "Work", Once{})
+	sha, err := w.commitAll(branch, "Work", Once{})
 	w.ok(err)
 	w.same("work", w.Git("show", sha+":a"))
 }

@@ -2,11 +2,12 @@ package git
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/combo-flows/combo/faults/styled"
 )
 
 // landing turns the files of one tree into those of another, on the paths where they differ.
@@ -15,10 +16,10 @@ type landing struct {
 	changes       []change
 }
 
-// Land applies a closed copy's patch to the tree whose project folder is into,
-// whole, or changes nothing and says why it does not apply.
+// Land merges a closed copy's work into the tree whose project folder is into, three-way
+// from the copy's base and whole, or changes nothing and says why it conflicts.
 //
-// The patch is applied among git's objects first. The mark names the trees before
+// The merge is made among git's objects first. The mark names the trees before
 // and after it, so a later life can tell of each file whether it has landed.
 func (cs *Copies) Land(ctx context.Context, c Copy, into string, once Once) (refused string, err error) {
 	if _, err := cs.treeOf(c); err != nil {
@@ -44,7 +45,7 @@ func (t tree) land(ctx context.Context, c Copy, once Once) (refused string, err 
 	if mark := strings.Fields(once.Earlier); len(mark) == 3 {
 		rest, refused, err := t.planRest(ctx, mark[0], mark[1])
 		if refused == "" && err == nil {
-			refused, err = t.put(ctx, c.Branch, rest, func() error { return nil })
+			refused, err = t.putLanding(ctx, c, rest, func() error { return nil })
 		}
 		if refused != "" || err != nil {
 			return refused, err
@@ -56,32 +57,90 @@ func (t tree) land(ctx context.Context, c Copy, once Once) (refused string, err 
 	if refused != "" || err != nil {
 		return refused, err
 	}
-	return t.put(ctx, c.Branch, l.changes, func() error { return once.record(l.before + " " + l.after + " " + work) })
+	return t.putLanding(ctx, c, l.changes, func() error { return once.record(l.before + " " + l.after + " " + work) })
 }
 
-// plan finds what the patch from base to work makes of the files as they stand.
+// putLanding is [tree.put], with the changes recorded as the run's own.
+func (t tree) putLanding(ctx context.Context, c Copy, changes []change, begin func() error) (refused string, err error) {
+	if refused := t.obstacle(changes); refused != "" || len(changes) == 0 {
+		return refused, nil
+	}
+	expected := map[string]string{}
+	for _, change := range changes {
+		expected[change.Path] = change.After.ID
+	}
+	// The record takes a file as git would commit it, whichever way the landing takes its line ends.
+	recorded := t.repo.treeAt(filepath.Join(t.top, t.repo.prefix))
+	_, err = t.repo.record.direct(ctx, recorded, c.Path, expected, func() error { return t.put(ctx, c.Branch, changes, begin) })
+	return "", err
+}
+
+// plan finds what the changes from base to work make of the files as they stand.
 func (t tree) plan(ctx context.Context, base, work string) (l landing, refused string, err error) {
 	l = landing{before: base, after: work}
 	if l.changes, err = t.changes(ctx, base, work); err != nil {
 		return l, "", err
 	}
-	if i := slices.IndexFunc(l.changes, func(c change) bool { return c.oldMode == gitlinkMode || c.newMode == gitlinkMode }); i >= 0 {
-		return l, "a change of the submodule " + l.changes[i].path + " cannot land", nil
+	if i := slices.IndexFunc(l.changes, change.ofSubmodule); i >= 0 {
+		return l, "a change of the submodule " + l.changes[i].Path + " cannot land", nil
 	}
-	if !slices.ContainsFunc(l.changes, t.mayHaveMoved) {
+	moved := slices.DeleteFunc(slices.Clone(l.changes), func(c change) bool { return t.holds(c.Path, c.Before) })
+	if len(moved) == 0 {
 		return l, "", nil
 	}
+	// Such a file may be a secret, which observing it would write to git's objects.
+	if taken := slices.DeleteFunc(slices.Clone(moved), t.hasRoomFor); len(taken) > 0 {
+		return l, "it creates what already exists: " + styled.FirstOf(pathsOf(taken), 5), nil
+	}
 	l.after, err = t.writeTree(ctx, func(scratch tree) error {
-		if l.before, err = scratch.observe(ctx, base, l.changes); err != nil {
+		if l.before, err = scratch.observe(ctx, base, moved); err != nil {
 			return err
 		}
-		refused, err = scratch.apply(ctx, base, work)
-		return err
+		l.changes, refused, err = scratch.mergeInto(ctx, base, l.before, l.changes)
+		if refused != "" || err != nil {
+			return err
+		}
+		return scratch.setInIndex(ctx, l.changes)
 	})
-	if refused == "" && err == nil {
-		l.changes, err = t.changes(ctx, l.before, l.after)
-	}
 	return l, refused, err
+}
+
+// hasRoomFor reports whether a change does not create a file where another with other content is.
+func (t tree) hasRoomFor(c change) bool {
+	info := t.lstat(c.Path)
+	return c.Before.exists() || info == nil || !info.Mode().IsRegular() || t.holds(c.Path, c.After)
+}
+
+// mergeInto turns changes that start from the tree base into those that start from the tree now.
+func (t tree) mergeInto(ctx context.Context, base, now string, changes []change) (merged []change, refused string, err error) {
+	since, err := t.changes(ctx, base, now)
+	if err != nil {
+		return nil, "", err
+	}
+	moved := map[string]version{}
+	for _, c := range since {
+		moved[c.Path] = c.After
+	}
+	var conflicts []string
+	for _, c := range changes {
+		current, hasMoved := moved[c.Path]
+		if !hasMoved {
+			current = c.Before
+		}
+		result, ok, err := t.merge(ctx, current, c)
+		switch {
+		case err != nil:
+			return nil, "", err
+		case !ok:
+			conflicts = append(conflicts, c.Path)
+		case !result.same(current):
+			merged = append(merged, change{Path: c.Path, Before: current, After: result})
+		}
+	}
+	if len(conflicts) > 0 {
+		return nil, "it conflicts with other changes in " + styled.FirstOf(conflicts, 5), nil
+	}
+	return merged, "", nil
 }
 
 // planRest finds what is left of a landing that a kill cut.
@@ -107,7 +166,7 @@ func (t tree) planRest(ctx context.Context, before, after string) (rest []change
 		planned[c] = true
 	}
 	if edited := slices.DeleteFunc(slices.Clone(rest), func(c change) bool { return planned[c] }); len(edited) > 0 {
-		refused = "the run was killed while this patch was landing, and since then there are other changes in " + listed(pathsOf(edited), 5)
+		refused = "the run was killed while this patch was landing, and since then there are other changes in " + styled.FirstOf(pathsOf(edited), 5)
 	}
 	return rest, refused, nil
 }
@@ -121,19 +180,4 @@ func (t tree) observe(ctx context.Context, base string, changes []change) (strin
 		return "", err
 	}
 	return t.git(ctx, "write-tree")
-}
-
-// apply applies the patch between two commits to a temporary index, with no three-way merge.
-func (t tree) apply(ctx context.Context, base, work string) (refused string, err error) {
-	patch := filepath.Join(filepath.Dir(t.index), "patch")
-	_, err = t.git(ctx, "diff-tree", "-r", "--binary", "--full-index", "--no-renames", "--no-ext-diff", "--no-textconv", "--output="+patch, base, work, "--")
-	if err != nil {
-		return "", err
-	}
-	// Exit code 1 is a patch that does not fit. Any other is git's own trouble, such as a full disk.
-	_, err = t.git(ctx, "apply", "--cached", "--whitespace=nowarn", patch)
-	if failed, ok := errors.AsType[*refusal](err); ok && failed.code == 1 {
-		return strings.NewReplacer("error: ", "", " in index", "", "\n", "; ").Replace(failed.said), nil
-	}
-	return "", err
 }

@@ -55,3 +55,13 @@ func removeAbandoned(lock string, since time.Time) {
 		}
 	}
 }
+
+// vanishes waits a moment for a lock of the user's, such as an editor takes for its `git status`, and reports whether it is gone.
+func vanishes(lock string) bool {
+	for begun := time.Now(); exists(lock); time.Sleep(10 * time.Millisecond) {
+		if time.Since(begun) > time.Second {
+			return false
+		}
+	}
+	return true
+}

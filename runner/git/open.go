@@ -74,15 +74,15 @@ func (t tree) withoutSetup(ctx context.Context, s snapshot, base string) (snapsh
 	if err := errors.Join(err, errWork); err != nil {
 		return s, err
 	}
-	var entries []string
+	var undo []change
 	for _, c := range setup {
-		if !slices.ContainsFunc(work, func(w change) bool { return w.path == c.path }) {
-			entries = append(entries, c.oldMode+" "+c.oldID+"\t"+c.path)
+		if !slices.ContainsFunc(work, func(w change) bool { return w.Path == c.Path }) {
+			undo = append(undo, c.reversed())
 		}
 	}
 	s.id, err = t.writeTree(ctx, func(scratch tree) error {
 		_, err := scratch.git(ctx, "read-tree", s.id)
-		return errors.Join(err, scratch.updateIndex(ctx, entries, "--index-info"))
+		return errors.Join(err, scratch.setInIndex(ctx, undo))
 	})
 	return s, err
 }

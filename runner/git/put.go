@@ -2,8 +2,6 @@ package git
 
 import (
 	"context"
-	"crypto/sha1"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -11,33 +9,22 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/combo-flows/combo/runner/tools/unshared"
 )
 
-// mayHaveMoved reports whether a file may differ from the one that a change
-// starts from. A plain file that does not is known without running git.
-func (t tree) mayHaveMoved(c change) bool {
-	info := t.lstat(c.path)
-	if info == nil {
-		return c.oldMode != noMode
+// holds reports whether a path is known, without running git, to have a version on disk. Only a plain file can be, or no file.
+func (t tree) holds(name string, v version) bool {
+	info := t.lstat(name)
+	if info == nil || !v.exists() {
+		return info == nil && !v.exists()
 	}
-	mode := "100644"
-	if executable(info) {
-		mode = "100755"
+	if !info.Mode().IsRegular() || !v.isFile() || executable(info) != (v.Mode == executableMode) {
+		return false
 	}
-	if !info.Mode().IsRegular() || mode != c.oldMode {
-		return true
-	}
-	file, err := os.Open(t.path(c.path))
-	if err != nil {
-		return true
-	}
-	defer func() { _ = file.Close() }()
-	blob := sha1.New()
-	_, err = io.Copy(blob, io.MultiReader(strings.NewReader(fmt.Sprintf("blob %d\x00", info.Size())), file))
-	return err != nil || hex.EncodeToString(blob.Sum(nil)) != c.oldID
+	id, err := t.rawID(name, info)
+	return err == nil && id == v.ID
 }
 
 func executable(info fs.FileInfo) bool { return info.Mode()&0o100 != 0 }
@@ -47,48 +34,45 @@ func executable(info fs.FileInfo) bool { return info.Mode()&0o100 != 0 }
 func (t tree) obstacle(changes []change) string {
 	deleted := map[string]bool{}
 	for _, c := range changes {
-		deleted[t.path(c.path)] = c.newMode == noMode
+		deleted[t.path(c.Path)] = !c.After.exists()
 	}
 	for _, c := range changes {
-		if c.newMode == noMode {
+		if !c.After.exists() {
 			continue
 		}
-		for parent := path.Dir(c.path); parent != "."; parent = path.Dir(parent) {
+		for parent := path.Dir(c.Path); parent != "."; parent = path.Dir(parent) {
 			if info := t.lstat(parent); info != nil && !info.IsDir() && !deleted[t.path(parent)] {
-				return fmt.Sprintf("%s: %s is not a folder", c.path, parent)
+				return fmt.Sprintf("%s: %s is not a folder", c.Path, parent)
 			}
 		}
-		if info := t.lstat(c.path); info == nil || !info.IsDir() {
+		if info := t.lstat(c.Path); info == nil || !info.IsDir() {
 			continue
 		}
-		err := filepath.WalkDir(t.path(c.path), func(inside string, entry fs.DirEntry, err error) error {
+		err := filepath.WalkDir(t.path(c.Path), func(inside string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() && !deleted[inside] {
 				return fs.ErrExist
 			}
 			return err
 		})
 		if err != nil {
-			return c.path + ": a folder with other files is in its place"
+			return c.Path + ": a folder with other files is in its place"
 		}
 	}
 	return ""
 }
 
-// put makes changes on disk. Every new file is written to a folder of drafts first,
+// put makes changes that have no obstacle on disk. Every new file is written to a folder of drafts first,
 // so a full disk changes nothing; then, after begin, each is renamed into place.
-func (t tree) put(ctx context.Context, branch string, changes []change, begin func() error) (refused string, err error) {
-	if refused := t.obstacle(changes); refused != "" || len(changes) == 0 {
-		return refused, nil
-	}
-	drafts := unshared.DraftOf(branch)
-	t.clearDrafts(branch)
+func (t tree) put(ctx context.Context, label string, changes []change, begin func() error) error {
+	drafts := unshared.DraftOf(label)
+	t.clearDrafts(label)
 	if err := t.writeDrafts(ctx, drafts, changes); err != nil {
-		return "", err
+		return err
 	}
 	if err := begin(); err != nil {
-		return "", err
+		return err
 	}
-	return "", t.swapIn(drafts, changes)
+	return t.swapIn(drafts, changes)
 }
 
 func (t tree) swapIn(drafts string, changes []change) error {
@@ -98,33 +82,39 @@ func (t tree) swapIn(drafts string, changes []change) error {
 	}
 	defer func() { _ = root.Close() }()
 	for _, c := range changes {
-		if c.newMode == noMode && err == nil {
-			err = t.delete(root, c.path)
+		if !c.After.exists() && err == nil {
+			err = t.delete(root, c.Path)
 		}
 	}
 	for _, c := range changes {
-		if c.newMode != noMode && err == nil {
-			err = t.rename(root, path.Join(drafts, c.path), c.path)
+		if c.After.exists() && err == nil {
+			err = t.rename(root, path.Join(drafts, c.Path), c.Path)
 		}
 	}
 	return err
 }
 
-func (t tree) clearDrafts(branch string) { _ = os.RemoveAll(t.path(unshared.DraftOf(branch))) }
+func (t tree) clearDrafts(label string) { _ = os.RemoveAll(t.path(unshared.DraftOf(label))) }
 
 func (t tree) writeDrafts(ctx context.Context, drafts string, changes []change) error {
-	var entries []string
-	for _, c := range changes {
-		if c.newMode != noMode {
-			entries = append(entries, c.newMode+" "+c.newID+"\t"+c.path)
-		}
-	}
-	return t.withIndex(func(scratch tree) error {
-		if err := scratch.updateIndex(ctx, entries, "--index-info"); err != nil {
+	err := t.withIndex(func(scratch tree) error {
+		if err := scratch.setInIndex(ctx, changes); err != nil {
 			return err
 		}
 		_, err := scratch.git(ctx, "checkout-index", "--all", "--prefix="+drafts+"/")
 		return err
+	})
+	if err != nil {
+		return err
+	}
+	// Where the very bytes are known, they replace what git made of the line ends.
+	exact := slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return c.After.Raw == "" })
+	blobs := make([]string, len(exact))
+	for i, c := range exact {
+		blobs[i] = c.After.Raw
+	}
+	return t.eachBlob(ctx, blobs, func(i int, content io.Reader) error {
+		return overwrite(t.path(path.Join(drafts, exact[i].Path)), content)
 	})
 }
 

@@ -1,6 +1,6 @@
 // Package git reads, commits and copies the user's tree, on real git.
 //
-// Only [Repo.OpenBranch] and [Repo.Commit] touch the user's index or HEAD, and
+// Only [Repo.OpenBranch] and [Record.Commit] touch the user's index or HEAD, and
 // only Commit runs their hooks. Everything else goes through plumbing and a
 // temporary index, so their configuration changes nothing.
 //
@@ -24,7 +24,9 @@ import (
 var (
 	// ErrNotARepository means that git keeps no files of a folder.
 	ErrNotARepository = errors.New("not in a git repository")
-	// ErrNotRecorded wraps an error of [Once.Record]. Nothing was changed.
+	// ErrUnfinished wraps an error that came after a commit was made. Asking for that commit again finishes it.
+	ErrUnfinished = errors.New("the commit was made, but what follows it failed")
+	// ErrNotRecorded wraps an error of [Once.Record], or of a record's [Log].
 	ErrNotRecorded = errors.New("the journal cannot be written")
 )
 
@@ -56,6 +58,13 @@ type Repo struct {
 	// common is the git directory that all worktrees share.
 	common string
 
+	// sha256 is set when its objects are named by that hash.
+	sha256 bool
+	// trustsModes is false where the disk has no execute bit to speak of.
+	trustsModes func() bool
+	// record, unless nil, knows what is private in each tree, and is told of each landing.
+	record *Record
+
 	// registry queues changes to git's list of worktrees, which git does not lock.
 	registry sync.Mutex
 	// locks queues the commands that take locks which the user's commands take too.
@@ -70,18 +79,23 @@ type Repo struct {
 func Find(ctx context.Context, processes *process.Runner, dir string) (*Repo, error) {
 	r := &Repo{processes: processes, step: func() {}}
 	here := tree{repo: r, top: dir}
-	out, err := here.git(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix")
+	out, err := here.git(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix", "--show-object-format")
 	if outside(err) {
 		return nil, fmt.Errorf("%s is %w", dir, ErrNotARepository)
 	} else if err != nil {
 		return nil, err
 	}
 	lines := strings.Split(out, "\n")
-	if len(lines) != 4 {
+	if len(lines) != 5 {
 		return nil, fmt.Errorf("git 2.31 or later is needed, and a path with no line break in it: git rev-parse said %q", out)
 	}
 	r.own = tree{repo: r, top: filepath.Clean(lines[0]), gitDir: filepath.Clean(lines[1])}
 	r.common, r.prefix = filepath.Clean(lines[2]), filepath.Clean(lines[3])
+	r.sha256 = lines[4] == "sha256"
+	r.trustsModes = sync.OnceValue(func() bool {
+		setting, _ := r.own.git(context.WithoutCancel(ctx), "config", "--type=bool", "core.fileMode")
+		return setting != "false"
+	})
 	if r.prefix != "." {
 		// Nothing done in an ignored folder would reach a diff, a patch or a commit.
 		if _, err := r.own.git(ctx, "check-ignore", "--quiet", "./"+filepath.ToSlash(r.prefix)); err == nil {
@@ -116,8 +130,15 @@ func Tracked(ctx context.Context, processes *process.Runner, path string) (bool,
 // Dirty returns the paths, from the top of the repository, of the uncommitted work that a commit would take.
 func (r *Repo) Dirty(ctx context.Context) ([]string, error) {
 	s, err := r.own.status(ctx)
-	return s.changed, err
+	shared, _ := sieve{}.split(s.listed)
+	return shared, err
 }
+
+// Top returns the folder of the user's tree, from which the paths of a diff start.
+func (r *Repo) Top() string { return r.own.top }
+
+// Dir returns the git directory of the user's tree. Each worktree has its own.
+func (r *Repo) Dir() string { return r.own.gitDir }
 
 // treeAt returns the tree of which dir is the project's folder: a copy, or else the user's own.
 func (r *Repo) treeAt(dir string) tree {

@@ -106,7 +106,7 @@ func TestCommit(t *testing.T) {
 	branch, err := w.copies.Repo.OpenBranch(t.Context(), "x", Once{})
 	w.ok(err)
 	commit := func() (string, error) {
-		return w.copies.Repo.Commit(t.Context(), branch, "--Sub\x1b\x00ject\r\n\n# Heading\n", Once{})
+		return w.commitAll(branch, "--Sub\x1b\x00ject\r\n\n# Heading\n", Once{})
 	}
 	w.Write(".env", "secret")
 	w.Write("a", "staged")
@@ -136,5 +136,5 @@ func TestCommit(t *testing.T) {
 	sha, err = commit()
 	w.ok(err)
 	w.same("Test --Subject\n\n# Heading\n\n\nD\tb\nA\tnew", w.Git("show", "--format=%an %B", "--name-status", sha))
-	w.same("?? .env", w.Git("status", "-s"))
+	w.same([]string{"MM a\n?? .env", "staged"}, []string{w.Git("status", "-s"), w.Git("show", ":a")})
 }

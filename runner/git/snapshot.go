@@ -21,20 +21,33 @@ type snapshot struct {
 // clean reports whether the snapshot is known to be HEAD's tree.
 func (s snapshot) clean() bool { return s.id == s.head+"^{tree}" }
 
-// snapshot changes no index, ref or file of the tree.
+// snapshot changes no index, ref or file of the tree. It leaves out what is private, and takes in the ignored files that the run wrote.
 func (t tree) snapshot(ctx context.Context) (snapshot, error) {
+	known, err := t.repo.record.sieveOf(ctx, t)
+	if err != nil {
+		return snapshot{}, err
+	}
+	return t.snapshotThrough(ctx, known)
+}
+
+func (t tree) snapshotThrough(ctx context.Context, known sieve) (snapshot, error) {
 	s, err := t.status(ctx)
 	if err != nil {
 		return snapshot{}, err
 	}
-	if len(s.changed) == 0 && s.head != "" {
+	shared, private := known.split(s.listed)
+	shared = append(shared, slices.DeleteFunc(known.hiddenWork(s.ignored), t.isNested)...)
+	if len(shared) == 0 && s.head != "" {
 		return snapshot{s, s.head + "^{tree}"}, nil
 	}
 	id, err := t.writeTree(ctx, func(scratch tree) error {
 		if err := copyIndex(filepath.Join(t.gitDir, "index"), scratch.index); err != nil {
 			return err
 		}
-		return scratch.stage(ctx, s.changed, s.nested)
+		if err := scratch.updateIndex(ctx, private, "--force-remove", "--stdin"); err != nil {
+			return err
+		}
+		return scratch.stage(ctx, shared, s.nestedPaths())
 	})
 	return snapshot{s, id}, err
 }
@@ -53,15 +66,10 @@ func (t tree) commit(ctx context.Context, s snapshot, parent, message string) (s
 
 // withIndex gives use the tree with an empty temporary index, alone in its folder.
 func (t tree) withIndex(use func(scratch tree) error) error {
-	dir, err := os.MkdirTemp("", "combo-index-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	if t.index, err = filepath.Abs(filepath.Join(dir, "index")); err != nil {
-		return err
-	}
-	return use(t)
+	return withTempDir(func(dir string) error {
+		t.index = filepath.Join(dir, "index")
+		return use(t)
+	})
 }
 
 // writeTree returns the tree of a temporary index that fill has filled.
@@ -176,30 +184,4 @@ func (t tree) restaged(ctx context.Context, s snapshot, paths []string) (snapsho
 		return scratch.stage(ctx, paths, nil)
 	})
 	return snapshot{s.status, id}, err
-}
-
-// change is one path that differs between two trees. A mode of zeros is no file.
-type change struct{ path, oldMode, newMode, oldID, newID string }
-
-const noMode = "000000"
-
-func (t tree) changes(ctx context.Context, from, to string) ([]change, error) {
-	out, err := t.git(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--ignore-submodules=none", from, to, "--")
-	if err != nil {
-		return nil, err
-	}
-	var changes []change
-	for pair := range slices.Chunk(records(out), 2) {
-		fields := strings.Fields(strings.TrimPrefix(pair[0], ":"))
-		changes = append(changes, change{path: pair[1], oldMode: fields[0], newMode: fields[1], oldID: fields[2], newID: fields[3]})
-	}
-	return changes, nil
-}
-
-func pathsOf(changes []change) []string {
-	paths := make([]string, len(changes))
-	for i, c := range changes {
-		paths[i] = c.path
-	}
-	return paths
 }

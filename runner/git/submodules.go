@@ -15,11 +15,11 @@ func (t tree) hasSubmodules() bool { return exists(t.path(".gitmodules")) }
 
 // gitlinks returns the commit of each submodule in the index, by path.
 func (t tree) gitlinks(ctx context.Context) (map[string]string, error) {
-	out, err := t.git(ctx, "ls-files", "-z", "--stage")
+	staged, err := t.staged(ctx)
 	links := map[string]string{}
-	for _, record := range records(out) {
-		if entry, name, _ := strings.Cut(record, "\t"); strings.HasPrefix(entry, gitlinkMode) {
-			links[name] = strings.Fields(entry)[1]
+	for name, v := range staged {
+		if v.Mode == gitlinkMode {
+			links[name] = v.ID
 		}
 	}
 	return links, err
@@ -72,7 +72,7 @@ func (t tree) borrow(ctx context.Context, from tree, commit string) error {
 	if shallow, _ := os.ReadFile(filepath.Join(common, "shallow")); len(shallow) > 0 {
 		err = errors.Join(err, os.WriteFile(filepath.Join(t.gitDir, "shallow"), shallow, 0o600))
 	}
-	s, errSnapshot := from.snapshot(ctx)
+	s, errSnapshot := from.snapshotThrough(ctx, sieve{})
 	if err := errors.Join(err, errSnapshot); err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (t tree) borrow(ctx context.Context, from tree, commit string) error {
 // innerStates describes, by path, each repository inside the tree, whose files no patch
 // can carry. A commit made in the tree may have added one that its status does not show.
 func (t tree) innerStates(ctx context.Context, s snapshot, committed bool) (map[string]string, error) {
-	names := s.nested
+	names := s.nestedPaths()
 	if committed || t.hasSubmodules() {
 		links, err := t.gitlinks(ctx)
 		if err != nil {
@@ -121,7 +121,7 @@ func (t tree) innerState(ctx context.Context, name string) (string, error) {
 		}
 		return "", err
 	}
-	s, err := sub.snapshot(ctx)
+	s, err := sub.snapshotThrough(ctx, sieve{})
 	if err != nil {
 		return "", err
 	}

@@ -69,10 +69,19 @@ func (t tree) add(ctx context.Context, commit string) error {
 		_, err = t.repo.own.git(ctx, "worktree", "add", "--quiet", "--no-checkout", "--detach", t.top, commit)
 		t.repo.registry.Unlock()
 		if err == nil {
+			t.shareKeys()
 			return t.checkout(ctx, commit)
 		}
 	}
 	return err
+}
+
+// shareKeys lets git-crypt's filter work in the tree. It looks for its keys in each worktree's own git directory.
+func (t tree) shareKeys() {
+	const folder = "git-crypt"
+	if keys := filepath.Join(t.repo.own.gitDir, folder); exists(keys) {
+		_ = os.Symlink(keys, filepath.Join(t.gitDir, folder)) // If this fails, the filter says what it lacks.
+	}
 }
 
 // checkout makes the index and the files those of a tree. HEAD stays.

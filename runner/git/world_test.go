@@ -3,9 +3,13 @@
 package git
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -60,11 +64,26 @@ type world struct {
 	gittest.Repo
 	root   string
 	copies *Copies
+	// record is this life's, of the notes that all lives have kept in recordDir.
+	record    *Record
+	recordDir string
+	notes     *memoryLog
+}
+
+type memoryLog struct {
+	sync.Mutex
+	bytes.Buffer
+}
+
+func (l *memoryLog) Append(note any) error {
+	l.Lock()
+	defer l.Unlock()
+	return json.NewEncoder(&l.Buffer).Encode(note)
 }
 
 func newWorld(t testing.TB, files map[string]string) *world {
 	repo := gittest.New(t, files)
-	w := &world{Repo: repo, root: repo.Dir, copies: &Copies{Dir: t.TempDir(), Run: "run"}}
+	w := &world{Repo: repo, root: repo.Dir, copies: &Copies{Dir: t.TempDir(), Run: "run"}, recordDir: t.TempDir(), notes: &memoryLog{}}
 	w.newLife()
 	return w
 }
@@ -74,6 +93,24 @@ func (w *world) newLife() {
 	repo, err := Find(w.T.Context(), &process.Runner{}, w.root)
 	w.ok(err)
 	w.copies = &Copies{Repo: repo, Dir: w.copies.Dir, Run: w.copies.Run, Setup: w.copies.Setup}
+	w.record, err = ReadRecord(w.recordDir, w.notes.Bytes())
+	w.ok(err)
+	w.record.Attach(repo, w.notes)
+}
+
+// command makes changes as the run's bash would.
+func (w *world) command(change func()) {
+	w.T.Helper()
+	w.ok(w.record.Command(w.T.Context(), w.root, "code", change))
+}
+
+// commitAll gives the run all that is uncommitted, and commits it.
+func (w *world) commitAll(branch, message string, once Once) (string, error) {
+	ctx := w.T.Context()
+	if err := errors.Join(w.record.Begin(ctx, OfPerson), w.record.Include(ctx)); err != nil {
+		return "", err
+	}
+	return w.record.Commit(ctx, "save", branch, message, once)
 }
 
 // turnHostile gives the user every setting, and a failing hook of every kind, that has broken a tool like this.

@@ -23,7 +23,7 @@ type Admission struct {
 
 // Admit makes every test that [Start] does, for a run that is to work in a copy. It writes nothing.
 func Admit(ctx context.Context, p *project.Project, request Request) (*Admission, error) {
-	r, f, err := admitted(ctx, p, request)
+	r, f, err := admitted(ctx, p, request, false)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +33,7 @@ func Admit(ctx context.Context, p *project.Project, request Request) (*Admission
 	}
 	a := &Admission{Flow: f.Name, Base: r.settings.Base, Keys: r.providers.Secrets(), KeyVariables: r.processes.Secrets}
 	if setup, ok := scripts[setupScript]; ok && !request.NoChecks {
-		a.Setup = &process.Script{Path: setupScript, Content: setup.Text, Vars: map[string]string{"COMBO_ROOT": p.Root}}
+		a.Setup = r.setup(setup.Text, p.Root)
 	}
 	a.Sources, err = (&rundir.Snapshot{Flow: f, Scripts: scripts}).Sources(p.Root)
 	return a, err

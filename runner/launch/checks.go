@@ -24,7 +24,7 @@ func (c checks) Check(ctx context.Context, check runner.Check) (bool, string, er
 	if !ok {
 		return false, "", fmt.Errorf("the snapshot in %s lacks the script %s", c.run.Dir.Path, check.Script)
 	}
-	script := c.run.script(check.Script, content, c.run.Dir.Tree())
+	script := c.run.script(check.Script, content, c.run.Dir.WorkDir())
 	script.Dir, script.Timeout, script.Vars["COMBO_INPUT"] = check.Dir, check.Timeout, check.Input
 	if check.Item != nil {
 		script.Vars["COMBO_ITEM"] = *check.Item

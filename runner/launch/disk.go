@@ -1,15 +1,17 @@
 package launch
 
 import (
-	"slices"
+	"errors"
 	"strings"
 	"syscall"
+
+	"github.com/combo-flows/combo/runner/git"
 )
 
-// diskFull goes by the words, since those are all that git gives, and it does not always give the cause.
+// diskFull goes by the system's word or git's, never by what a script or a hook printed.
 func diskFull(err error) bool {
-	message := strings.ToLower(err.Error())
-	return slices.ContainsFunc([]string{
-		syscall.ENOSPC.Error(), syscall.EDQUOT.Error(), "out of diskspace", "not enough space", "couldn't write", "unable to write",
-	}, func(words string) bool { return strings.Contains(message, words) })
+	// Windows has other numbers for it.
+	errno, isErrno := errors.AsType[syscall.Errno](err)
+	onWindows := isErrno && strings.Contains(errno.Error(), "not enough space")
+	return onWindows || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || git.DiskFull(err)
 }

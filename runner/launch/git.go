@@ -14,16 +14,24 @@ import (
 // unavailable turns what the world refused into the visit's failure. A full disk
 // is not that: absorbed or journaled, it would cost work, so it ends the life as a kill would.
 func (r *Run) unavailable(ctx context.Context, err error) error {
-	if err == nil || ctx.Err() != nil || errors.Is(err, git.ErrNotRecorded) || diskFull(err) {
+	if err == nil || ctx.Err() != nil || errors.Is(err, git.ErrNotRecorded) || errors.Is(err, git.ErrUnfinished) || diskFull(err) {
 		return err
 	}
 	return &agent.Failure{Kind: journal.Unavailable, Message: r.redact(err.Error())}
 }
 
-type gitPort struct{ *Run }
+type gitPort struct {
+	*Run
+	record *git.Record
+}
 
 func (g gitPort) Diff(ctx context.Context, dir string) (string, error) {
 	diff, err := g.repo.Diff(ctx, dir, git.DiffOptions{Base: g.settings.Base, Store: g.store})
+	return g.redact(diff), g.unavailable(ctx, err)
+}
+
+func (g gitPort) OwnDiff(ctx context.Context, dir string) (string, error) {
+	diff, err := g.record.OwnDiff(ctx, dir, git.DiffOptions{Store: g.store})
 	return g.redact(diff), g.unavailable(ctx, err)
 }
 
@@ -33,7 +41,7 @@ func (g gitPort) OpenBranch(ctx context.Context, _, input string, once runner.On
 }
 
 func (g gitPort) Commit(ctx context.Context, commit runner.Commit, once runner.Once) (runner.Committed, error) {
-	sha, err := g.repo.Commit(ctx, commit.Branch, commit.Message, git.Once(once))
+	sha, err := g.record.Commit(ctx, commit.Path, commit.Branch, commit.Message, git.Once(once))
 	return runner.Committed{Committed: sha != "", SHA: sha, Branch: commit.Branch}, g.unavailable(ctx, err)
 }
 
@@ -59,6 +67,10 @@ func (p copiesPort) Close(ctx context.Context, c journal.Copy) error {
 // Land ends the life on an error, which may have come between two files. A resume finishes the landing.
 func (p copiesPort) Land(ctx context.Context, c journal.Copy, into string, once runner.Once) (string, error) {
 	return p.copies.Land(ctx, git.Copy(c), into, git.Once(once))
+}
+
+func (p copiesPort) Unchanged(ctx context.Context, c journal.Copy) bool {
+	return p.copies.Unchanged(ctx, git.Copy(c))
 }
 
 func (p copiesPort) Drop(ctx context.Context, c journal.Copy) error {

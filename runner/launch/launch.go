@@ -40,6 +40,8 @@ type Request struct {
 	RunDir string
 	// Tree is a copy of the project's root, for the run to work in. Its flows, agents and scripts are still the project's.
 	Tree string
+	// Copy gives the run a copy of its own to work in, and leaves its work on a branch: see [Changes.Branch].
+	Copy bool
 	// IncludeChanges lets a flow that writes and commits start on uncommitted work.
 	IncludeChanges bool
 	// TrustProject lets the project's files turn a flow that only reads into one that writes.
@@ -55,6 +57,8 @@ type Options struct {
 	// Concurrency caps the turns in flight. Limit, which runs may share, takes its place.
 	Concurrency int
 	Limit       *agent.Limit
+	// TakeChanges, in a resume, gives the next commit all that is uncommitted, the person's work too.
+	TakeChanges bool
 	// MaxRequests bounds the requests of every turn, over any `max-requests` of the flow.
 	MaxRequests int
 	// AllowPiEdits lets file tools change flows, agents, skills and the scripts that the flow runs. No later life inherits it.

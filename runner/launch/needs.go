@@ -38,6 +38,8 @@ func (n *need) fault(code faults.Code, problem, hint string) faults.Fault {
 // needs is what a flow asks of the world, calls included.
 type needs struct {
 	git, check, commit, copies *need
+	// bash is the first agent with that tool of ours.
+	bash *need
 	// questions are those with neither `default` nor `enough`.
 	questions []*need
 	scripts   []string
@@ -89,6 +91,9 @@ func (n *needs) add(node *flow.Node, path string) {
 	switch spec := node.Spec.(type) {
 	case *flow.Agent:
 		reads("reads", spec.Reads...)
+		if slices.ContainsFunc(spec.Agents, usesBash) {
+			note(&n.bash, "agent", "can run commands", node.Decl)
+		}
 	case *flow.Call:
 		reads("input", spec.Input)
 	case *flow.Loop:
@@ -113,6 +118,9 @@ func (n *needs) add(node *flow.Node, path string) {
 		}
 	}
 }
+
+// changesTree reports whether anything that the flow does can change a file.
+func (n *needs) changesTree() bool { return n.writer != nil || n.check != nil || n.commit != nil }
 
 func askKey(spec *flow.Ask) string {
 	if spec.From != nil {

@@ -34,6 +34,7 @@ func Find(p *project.Project, nameOrPath string) (*rundir.Dir, error) {
 
 // Newest returns the project's newest run that has work left. That may be a live
 // one, so that a second resume is refused, and never takes an older run instead.
+// It refuses one whose tree another run has since written to.
 func Newest(ctx context.Context, p *project.Project) (*rundir.Dir, error) {
 	dirs, broken := rundir.List(rundir.Home(p.Root))
 	if len(broken) > 0 {
@@ -48,8 +49,9 @@ func Newest(ctx context.Context, p *project.Project) (*rundir.Dir, error) {
 			refusal = untracked(ctx, dir)
 		}
 		if refusal == nil {
-			return dir, nil
-		} else if i == 0 {
+			return dir, overtaken(dir, entries, dirs)
+		}
+		if i == 0 {
 			why = fmt.Sprintf("no run here can be resumed; the newest is %s, and %v", dir.Name(), refusal)
 		}
 	}
@@ -140,7 +142,11 @@ func Prune(ctx context.Context, dir *rundir.Dir) (kept string, err error) {
 	} else if err != nil {
 		return "", err
 	}
-	if left := leftOver(ctx, dir, cmp.Or(lastEnd(entries), &journal.RunEnd{}).Unlanded); len(left) > 0 {
+	unlanded := cmp.Or(lastEnd(entries), &journal.RunEnd{}).Unlanded
+	if dir.Copy != nil {
+		unlanded = append(unlanded, dir.Copy.Copy)
+	}
+	if left := leftOver(ctx, dir, unlanded); len(left) > 0 {
 		return "it has work that did not land, on " + left[0].Branch, nil
 	}
 	writer, err := dir.Lock()

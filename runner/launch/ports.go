@@ -13,40 +13,50 @@ import (
 	"github.com/combo-flows/combo/runner/git"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/model"
-	"github.com/combo-flows/combo/runner/process"
 )
 
 // connect gives the run its real ports.
-func (r *Run) connect() error {
+func (r *Run) connect(ctx context.Context) error {
 	scripts, err := r.Dir.Scripts()
 	if err != nil {
 		return err
 	}
 	r.Pool = r.newPool(r.Flow.Agents(), r.writer.Transcripts())
-	r.ports = runner.Ports{Agents: r.Pool, Checks: checks{r, scripts}, Journal: r.writer, Store: r.store, Watch: r.see}
+	r.ports = runner.Ports{Agents: r.Pool, Checks: recordedChecks{r, checks{r, scripts}}, Journal: r.writer, Store: r.store, Watch: r.see}
 	if r.options.Person != nil {
 		r.ports.Person = person{r}
 	}
 	if r.repo != nil {
-		r.ports.Git = gitPort{r}
+		tree, err := r.tree(ctx)
+		if err != nil {
+			return err
+		}
+		port := gitPort{r, tree.Record}
+		r.ports.Git, r.ports.OwnDiff = port, port.OwnDiff
 	}
 	if needsOf(r.Flow).copies == nil {
 		return nil
 	}
 	r.copies = &git.Copies{Repo: r.repo, Run: r.Dir.ID}
 	if content, ok := scripts[setupScript]; ok && !r.options.NoChecks {
-		r.copies.Setup = &process.Script{Path: setupScript, Content: content, Vars: map[string]string{"COMBO_ROOT": r.Dir.Tree()}}
+		r.copies.Setup = r.setup(content, r.Dir.WorkDir())
 	}
-	r.ports.Copies = copiesPort{r}
+	r.ports.Copies, r.ports.Unchanged = copiesPort{r}, copiesPort{r}.Unchanged
 	r.copies.Dir, err = git.CopiesDir()
 	return err
 }
 
 func (r *Run) newPool(roster []*catalog.Agent, transcripts agent.Transcripts) *agent.Pool {
 	box := r.newBox()
-	drivers := map[string]agent.Driver{agent.Native: &model.Driver{Models: r.providers, Tools: r.toolsOf(box)}}
-	maps.Copy(drivers, (&external.Driver{Models: r.providers, Box: box}).Drivers())
+	box.Witness = r.witnessOf
+	drivers := (&external.Driver{Models: r.providers, Box: box}).Drivers()
 	maps.Copy(drivers, r.options.Drivers)
+	for backend, driver := range drivers {
+		drivers[backend] = r.witnessed(driver)
+	}
+	if drivers[agent.Native] == nil {
+		drivers[agent.Native] = &model.Driver{Models: r.providers, Tools: r.toolsOf(box)}
+	}
 	var spent []agent.Usage
 	for _, entry := range r.Earlier() {
 		if request, ok := entry.(*journal.Request); ok {

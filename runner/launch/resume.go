@@ -26,6 +26,9 @@ func Resumable(dir *rundir.Dir, end *journal.RunEnd) error {
 	if dir.Job {
 		return &runner.Refusal{Why: fmt.Sprintf("the run is of `%s`, and only a flow can be resumed", dir.Flow)}
 	}
+	if dir.Undone() {
+		return runner.Refusef("the run's changes were taken back by `combo undo`")
+	}
 	return runner.Resumable(end)
 }
 
@@ -36,10 +39,8 @@ func Resume(ctx context.Context, p *project.Project, dir *rundir.Dir, reply *str
 	if err := untracked(ctx, dir); err != nil {
 		return nil, err
 	}
-	writer, err := dir.Lock()
-	if errors.Is(err, rundir.ErrLive) {
-		return nil, &runner.Refusal{Why: err.Error() + ": wait for it, or stop it there"}
-	} else if err != nil {
+	writer, err := lockRun(dir)
+	if err != nil {
 		return nil, err
 	}
 	r := &Run{Dir: dir, writer: writer, options: options, settings: dir.Settings, reply: reply}
@@ -49,6 +50,15 @@ func Resume(ctx context.Context, p *project.Project, dir *rundir.Dir, reply *str
 		return nil, err
 	}
 	return r, nil
+}
+
+// lockRun takes a run for this process, and refuses one that is live.
+func lockRun(dir *rundir.Dir) (*rundir.Writer, error) {
+	writer, err := dir.Lock()
+	if errors.Is(err, rundir.ErrLive) {
+		return nil, runner.Refusef("%v: wait for it, or stop it there", err)
+	}
+	return writer, err
 }
 
 func (r *Run) reopen(ctx context.Context, p *project.Project) error {
@@ -62,10 +72,20 @@ func (r *Run) reopen(ctx context.Context, p *project.Project) error {
 	if err := r.processes.EndLeftovers(); err != nil {
 		return err
 	}
-	if found := r.holdAgainst(ctx, r.Flow, needsOf(r.Flow), r.Dir.Tree()); len(found) > 0 {
+	if err := r.reopenOwnCopy(ctx); err != nil {
+		return err
+	}
+	needed := needsOf(r.Flow)
+	found := r.holdAgainst(ctx, r.Flow, needed, r.Dir.WorkDir())
+	found = append(found, r.doomed(ctx, needed, doom{opensBranch: OpenedBranch(r.Earlier()) == ""})...)
+	if len(found) > 0 {
 		return found
 	}
-	if err := r.connect(); err != nil {
+	if err := r.claimFor(ctx, needed, r.Dir.WorkDir()); err != nil {
+		return err
+	}
+	r.claim.Sign(describe(r.Dir))
+	if err := r.connect(ctx); err != nil {
 		return err
 	}
 	return r.foresee(ctx)

@@ -54,6 +54,13 @@ type Run struct {
 	repo   *git.Repo
 	copies *git.Copies
 	ports  runner.Ports
+	// claim is nil unless the run has the tree to itself, and ownCopy unless that tree is a copy.
+	claim   *rundir.Claim
+	ownCopy *ownCopy
+	// recordingMu guards recording, which is nil until it is needed, and around: see [Run.tree].
+	recordingMu sync.Mutex
+	recording   *recording
+	around      *git.Repo
 	// watchers serves `combo attach`, from the start of the walk.
 	watchers atomic.Pointer[attach.Server]
 
@@ -61,6 +68,8 @@ type Run struct {
 	mu    sync.Mutex
 	fold  *plan.Fold
 	watch func(journal.Entry)
+	// written holds this life's entries, when copies may need them.
+	written []journal.Entry
 }
 
 // Result is how a life ended.
@@ -68,6 +77,10 @@ type Result struct {
 	*journal.RunEnd
 	// Unmet says why a run that ended well does not meet [Request.Require]. It is otherwise empty.
 	Unmet string
+	// Refused are the branches and items of a run that ended well whose patch was refused,
+	// where the flow has not dealt with that. With one, the run is no success.
+	Refused []string
+	Changes Changes
 	// Total is what all the lives have spent.
 	Total agent.Usage
 	// Unfinished counts the requests that broke off, which Total may not cover.
@@ -108,30 +121,60 @@ func (r *Run) Walk(ctx context.Context, watch func(journal.Entry)) (*Result, err
 	watchers.Close()
 	r.fold.Abandon()
 	summary := r.fold.Summary()
-	unsaved = errors.Join(unsaved, r.writer.SaveUsage(summary), r.Close())
+	changes, unrecorded := r.endRecord(context.WithoutCancel(ctx))
+	unsaved = errors.Join(unsaved, unrecorded, r.writer.SaveUsage(summary), r.Close())
 	if err != nil && diskFull(err) {
 		return nil, fmt.Errorf("the disk seems to be out of space: %w", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	if result.Total, result.Unfinished, result.Unsaved = summary.Total, summary.Unfinished, unsaved; result.OK {
+	result.Total, result.Unfinished, result.Unsaved, result.Changes = summary.Total, summary.Unfinished, unsaved, changes
+	r.judge(context.WithoutCancel(ctx), result)
+	return result, nil
+}
+
+// judge adds to a result what is known only of the whole run.
+func (r *Run) judge(ctx context.Context, result *Result) {
+	if result.OK {
 		result.Unmet = r.requirement.Unmet(result.Output)
 	}
-	return result, nil
+	if r.copies == nil && r.Dir.Copy == nil {
+		return
+	}
+	entries := append(r.Earlier(), r.written...)
+	if result.OK {
+		result.Refused = runner.Refused(r.Flow, entries)
+	}
+	if r.Dir.Copy != nil {
+		result.Changes.Branch = branchOfWork(ctx, r.Dir, entries)
+	}
 }
 
 func (r *Run) walk(ctx context.Context) (*Result, error) {
 	if r.job != nil {
 		return r.job.run(ctx)
 	}
+	// A stop is the walker's to report, and it must find a record when it is resumed.
+	if err := r.beginRecord(context.WithoutCancel(ctx)); err != nil {
+		return nil, err
+	}
 	end, err := runner.Run(ctx, r.Flow, runner.Options{
-		Input: r.Dir.Input, Dir: r.Dir.Tree(), Model: r.settings.Model, Ports: r.ports, From: r.Earlier(), Reply: r.reply,
+		Input: r.Dir.Input, Dir: r.Dir.WorkDir(), Model: r.settings.Model, Ports: r.ports, From: r.Earlier(), Reply: r.reply,
 	})
 	return &Result{RunEnd: end}, err
 }
 
 // Close lets go of a run that is not to be walked. It can still be resumed.
-func (r *Run) Close() error { return r.writer.Close() }
+func (r *Run) Close() error {
+	r.claim.Release()
+	err := r.putAwayOwnCopy(context.Background())
+	if r.recording != nil && r.recording.log != nil {
+		r.processes.Untether()
+		err = errors.Join(err, r.recording.log.Close())
+	}
+	return errors.Join(err, r.writer.Close())
+}
 
 // Kill ends every process of the run at once, for a program that is about to exit.
 func (r *Run) Kill() {
@@ -167,6 +210,9 @@ func (r *Run) restore() (err error) {
 func (r *Run) see(entry journal.Entry) {
 	r.mu.Lock()
 	r.fold.Add(entry)
+	if r.copies != nil || r.Dir.Copy != nil {
+		r.written = append(r.written, entry)
+	}
 	if watchers := r.watchers.Load(); watchers != nil {
 		watchers.Add(entry)
 	}

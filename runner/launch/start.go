@@ -21,36 +21,57 @@ import (
 // Start checks a flow, holds it against the project, and makes its run
 // directory. Nothing is written unless it may run.
 func Start(ctx context.Context, p *project.Project, request Request) (*Run, error) {
-	r, f, err := admitted(ctx, p, request)
+	r, f, err := admitted(ctx, p, request, !request.Copy)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.create(ctx, p, f, request); err != nil {
-		return nil, err
-	}
-	// The first life runs the snapshot too, so that every life sees the same files at the same paths.
-	if err := r.restore(); err != nil {
-		return nil, errors.Join(err, r.writer.Remove())
-	}
-	if err := r.connect(); err != nil {
-		return nil, errors.Join(err, r.writer.Remove())
+	if err := r.prepare(ctx, p, f, request); err != nil {
+		return nil, errors.Join(err, r.discard())
 	}
 	return r, nil
 }
 
-// admitted returns a first life that may start, and its flow.
-func admitted(ctx context.Context, p *project.Project, request Request) (*Run, *flow.Flow, error) {
+func (r *Run) prepare(ctx context.Context, p *project.Project, f *flow.Flow, request Request) error {
+	if err := r.create(ctx, p, f, request); err != nil {
+		return err
+	}
+	r.claim.Sign(describe(r.Dir))
+	// The first life runs the snapshot too, so that every life sees the same files at the same paths.
+	if err := r.restore(); err != nil {
+		return err
+	}
+	return r.connect(ctx)
+}
+
+// discard removes all that a run which never began has made.
+func (r *Run) discard() error {
+	defer r.claim.Release()
+	r.Dir = nil
+	err := r.putAwayOwnCopy(context.Background())
+	if r.writer != nil {
+		err = errors.Join(err, r.writer.Remove())
+	}
+	return err
+}
+
+// admitted returns a first life that may start, and its flow. With claim, a flow that writes has the tree to itself.
+func admitted(ctx context.Context, p *project.Project, request Request, claim bool) (*Run, *flow.Flow, error) {
 	checked, err := p.Flow(request.Flow)
 	if err != nil {
 		return nil, nil, err
-	} else if checked.Flow == nil {
+	}
+	if checked.Flow == nil {
 		return nil, nil, Faults(checked.Faults)
 	}
 	r, err := newRun(p, request)
 	if err != nil {
 		return nil, nil, err
 	}
-	return r, checked.Flow, r.admit(ctx, p, checked, request)
+	if err := r.admit(ctx, p, checked, request, claim); err != nil {
+		r.claim.Release()
+		return nil, nil, err
+	}
+	return r, checked.Flow, nil
 }
 
 // newRun returns a first life with its settings and its providers.
@@ -59,6 +80,7 @@ func newRun(p *project.Project, request Request) (*Run, error) {
 	r.settings = rundir.Settings{
 		Model: request.Model, BaseURL: request.BaseURL, TimeoutMs: request.Timeout.Milliseconds(), Concurrency: request.Concurrency,
 		Budget: r.budget, Attended: request.Person != nil, Require: request.Require, MaxRequests: request.MaxRequests,
+		IncludeChanges: request.IncludeChanges,
 	}
 	if err := r.loadProviders(p); err != nil {
 		return nil, err
@@ -70,7 +92,7 @@ func newRun(p *project.Project, request Request) (*Run, error) {
 }
 
 // admit returns why a flow may not start, if anything.
-func (r *Run) admit(ctx context.Context, p *project.Project, checked *check.Result, request Request) error {
+func (r *Run) admit(ctx context.Context, p *project.Project, checked *check.Result, request Request, claim bool) error {
 	f := checked.Flow
 	if _, err := f.Input.Accept(request.Input); err != nil {
 		return &runner.BadValue{What: "input", Err: fmt.Errorf("%s takes %s: %w", f.Name, f.Input, err)}
@@ -84,11 +106,21 @@ func (r *Run) admit(ctx context.Context, p *project.Project, checked *check.Resu
 		return err
 	}
 	needed := needsOf(f)
-	found := append(r.holdAgainst(ctx, f, needed, cmp.Or(request.Tree, p.Root)), p.MissingScripts(checked)...)
+	root := cmp.Or(request.Tree, p.Root)
+	found := append(r.holdAgainst(ctx, f, needed, root), p.MissingScripts(checked)...)
+	// A copy has a git directory of its own, with no rebase in it.
+	found = append(found, r.doomed(ctx, needed, doom{opensBranch: true, inCopy: !claim, setup: hasSetup(p)})...)
 	if r.options.Person == nil {
 		found = append(found, needed.unattended()...)
 	}
-	if r.repo != nil && !request.IncludeChanges {
+	// This comes before the test of a dirty tree, since the run that is writing is what has made it dirty.
+	if claim && len(found) == 0 {
+		if err := r.claimFor(ctx, needed, root); err != nil {
+			return err
+		}
+	}
+	// In a copy of its own, the run's commits leave the person's work out, and nothing of theirs can be disturbed.
+	if r.repo != nil && !request.IncludeChanges && !request.Copy {
 		dirty, err := needed.dirtyTree(ctx, r.repo)
 		if err != nil {
 			return err
@@ -113,11 +145,17 @@ func (r *Run) pinBase(ctx context.Context, ref string) (err error) {
 }
 
 func (r *Run) create(ctx context.Context, p *project.Project, f *flow.Flow, request Request) error {
-	scripts, err := readScripts(p, f, request.Tree != "")
+	scripts, err := readScripts(p, f, request.Tree != "" || request.Copy)
 	if err != nil {
 		return err
 	}
 	manifest := rundir.Manifest{Flow: f.Name, Root: cmp.Or(request.Tree, p.Root), Head: r.head(ctx), Settings: r.settings}
+	if request.Copy {
+		if err := r.openOwnCopy(ctx, manifest.Root, scripts); err != nil {
+			return err
+		}
+		manifest.Copy = &r.ownCopy.OwnCopy
+	}
 	// This is also the form that a later life reads back.
 	if err := json.Unmarshal([]byte(r.redact(string(types.Marshal(request.Input, f.Input, "")))), &manifest.Input); err != nil {
 		return &runner.BadValue{What: "input", Err: err}

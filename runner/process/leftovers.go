@@ -48,6 +48,7 @@ func (r *Runner) EndLeftovers() error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	r.readEnd()
 	var leaders []int
 	for _, note := range notes {
 		id, started, _ := strings.Cut(note.Name(), "_")
@@ -59,7 +60,10 @@ func (r *Runner) EndLeftovers() error {
 		return err
 	}
 	for _, note := range notes {
-		_ = os.Remove(filepath.Join(r.Records, note.Name()))
+		// A resume that is then refused must leave that time for the next.
+		if note.Name() != endedFile || r.outlivedUntil.IsZero() {
+			_ = os.Remove(filepath.Join(r.Records, note.Name()))
+		}
 	}
 	return nil
 }

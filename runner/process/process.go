@@ -30,6 +30,9 @@ type Runner struct {
 
 	live     sync.Map // of *group
 	standIns standIns
+	tether   tether
+	// outlivedUntil is set by [Runner.EndLeftovers].
+	outlivedUntil time.Time
 }
 
 // Command is one program to run.
@@ -60,7 +63,7 @@ func (r *Runner) Run(ctx context.Context, command Command) (int, error) {
 		program = bashProgram()
 	}
 	cmd := exec.Command(program, command.Args[1:]...)
-	cmd.Dir = command.Dir
+	cmd.Dir, cmd.ExtraFiles = command.Dir, r.tether.files()
 	cmd.Env = append(r.scrub(cmd.Environ()), command.Env...)
 	pipes, err := connect(cmd, command)
 	if err != nil {

@@ -13,7 +13,10 @@ import (
 	"github.com/combo-flows/combo/runner/agent"
 )
 
-const stepsFile = "steps.json"
+const (
+	stepsFile   = "steps.json"
+	chainFormat = 1
+)
 
 // Step is one of a chain walked by hand. It holds its own output, so pruning its run leaves it whole.
 type Step struct {
@@ -48,7 +51,7 @@ func ReadSteps(root string) ([]Step, error) {
 		return nil, err
 	}
 	var chain chainFile
-	if err := json.Unmarshal(data, &chain); chain.Format > Format {
+	if err := json.Unmarshal(data, &chain); chain.Format > chainFormat {
 		return nil, fmt.Errorf("%s is in format %d, which needs a newer combo", path, chain.Format)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s is damaged, and `combo chain --reset` starts a new one: %w", path, err)
@@ -64,7 +67,7 @@ func AppendStep(root string, step Step) (Step, error) {
 			return err
 		}
 		step.N = len(steps) + 1
-		return replaceJSON(path, chainFile{Format, append(steps, step)})
+		return replaceJSON(path, chainFile{chainFormat, append(steps, step)})
 	})
 	return step, err
 }
@@ -74,7 +77,7 @@ func ResetSteps(root string) error {
 	if _, err := os.Stat(ChainDir(root)); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	return changeChain(root, func(path string) error { return replaceJSON(path, chainFile{Format, []Step{}}) })
+	return changeChain(root, func(path string) error { return replaceJSON(path, chainFile{chainFormat, []Step{}}) })
 }
 
 func changeChain(root string, change func(path string) error) error {

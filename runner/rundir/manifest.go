@@ -8,7 +8,8 @@ import (
 
 // Format is the version that this package writes, and the newest that it reads.
 // It changes only when an older release would misread a directory.
-const Format = 1
+// Format 2 has the record of the tree, and may work in a copy of its own.
+const Format = 2
 
 // Manifest is what a run was started with. It never changes, and never holds a key.
 type Manifest struct {
@@ -25,9 +26,21 @@ type Manifest struct {
 	Root  string `json:"root"`
 	Place string `json:"place,omitempty"`
 	// Head is the commit that HEAD was at, when the flow needs git and there was one.
-	Head     string   `json:"head,omitempty"`
+	Head string `json:"head,omitempty"`
+	// Copy is set when the run works in a copy of its own, and not in the project's tree.
+	Copy     *OwnCopy `json:"copy,omitempty"`
 	Settings Settings `json:"settings"`
 	Sources  []Source `json:"sources"`
+}
+
+// OwnCopy is the copy that a whole run works in.
+type OwnCopy struct {
+	journal.Copy
+	// Tag tells its folder and its branch from any other run's.
+	Tag string `json:"tag"`
+	// Head is the commit that the person's HEAD was at, and Pinned one of their tree as it stood.
+	Head   string `json:"head,omitempty"`
+	Pinned string `json:"pinned"`
 }
 
 // Settings are the choices that a resume keeps. Each is zero when it was not made.
@@ -41,6 +54,8 @@ type Settings struct {
 	MaxRequests  int    `json:"maxRequests,omitempty"`
 	// Budget is the first. The journal has any that a resume gave.
 	Budget journal.Budget `json:"budget,omitzero"`
+	// IncludeChanges gives the first commit the work that was uncommitted at launch.
+	IncludeChanges bool `json:"includeChanges,omitempty"`
 	// Attended says that questions went to a person, or paused the run.
 	Attended bool `json:"attended,omitempty"`
 	// Base is the commit that `diff` is taken against.

@@ -268,7 +268,7 @@ func TestTranscriptsOfAnyName(t *testing.T) {
 func TestOtherFormats(t *testing.T) {
 	for manifest, want := range map[string]string{
 		`{"format":1,"flow":"f","later":{}}`: "<nil>",
-		`{"format":2,"flow":{}}`:             "needs a newer combo",
+		`{"format":3,"flow":{}}`:             "needs a newer combo",
 		`{"format":1,"fl`:                    "is damaged",
 		`{"flow":"f"}`:                       "not a run directory",
 	} {

@@ -42,6 +42,8 @@ type envelope struct {
 	// Path is the visit at which a flow failed or paused.
 	Path     string            `json:"path,omitempty"`
 	Question *journal.Question `json:"question,omitempty"`
+	// Changed are the paths that the run has changed, from the repository's root.
+	Changed []string `json:"changed,omitempty"`
 	// Warnings are what even a task that completed did not do.
 	Warnings   []string `json:"warnings,omitempty"`
 	Logs       []string `json:"logs,omitempty"`

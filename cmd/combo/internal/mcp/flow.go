@@ -132,9 +132,13 @@ func (e *envelope) endFlow(result *launch.Result) {
 		e.end(&agent.Pause{Reason: result.Paused, Message: result.Why})
 	case result.Error != nil:
 		e.end(result.Error)
+	case len(result.Refused) > 0:
+		e.end(errors.New(launch.NotLanded(result.Refused)))
 	default:
 		e.end(nil)
 	}
+	e.Changed = result.Changes.Changed
+	e.Warnings = append(e.Warnings, result.Changes.Warnings()...)
 	for _, absorbed := range result.Absorbed {
 		e.Warnings = append(e.Warnings, absorbed.String())
 	}

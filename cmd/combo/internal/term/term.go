@@ -78,6 +78,14 @@ func (w *Writer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// Exact returns the way out for bytes that a program will read, such as a patch. They are escaped only on a terminal.
+func (w *Writer) Exact() io.Writer {
+	if file, ok := w.out.(*os.File); w.size != nil || ok && IsTerminal(file) {
+		return w
+	}
+	return w.out
+}
+
 // Printf writes formatted text. A failure is kept for [Writer.Err].
 func (w *Writer) Printf(format string, args ...any) { _, _ = fmt.Fprintf(w, format, args...) }
 

@@ -1,0 +1,193 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
+// Log is where a [Record] keeps its notes.
+type Log interface {
+	// Append adds a value as one line of JSON, and returns once that is durable.
+	Append(note any) error
+}
+
+// Record knows which changes to a tree are a run's own. It is safe for concurrent use.
+//
+// It looks at the tree before and after everything that the run does to it. What changed
+// while a file tool, a landing, a command or a check was at work becomes a step, which holds a
+// file's version before and after. What changed at any other time is the person's, and is no step.
+// So the run's diff is its steps, a commit is HEAD with the steps merged in, and an undo is
+// the tree with the steps merged out.
+//
+// Each copy has a history of its own. The blobs are in the run's directory, never in .git.
+type Record struct {
+	repo *Repo
+	// dir holds the blobs, and the pulse of each tree.
+	dir string
+	log Log
+
+	mu    sync.Mutex
+	trees map[string]*watched
+	// order lists the trees as they were first noted.
+	order []string
+}
+
+// watched is one tree of a record.
+type watched struct {
+	record *Record
+	key    string
+
+	// mu guards all below, and is held through each look and each direct change.
+	mu sync.Mutex
+	history
+	// reader is nil until this life has caught up with the tree.
+	reader *reader
+	// busy are the commands and checks at work, and stopPulse is set while there is one.
+	busy      []*activity
+	stopPulse func()
+	// broken is why the end of a change could not be noted. A later look in this life would
+	// take that change for the person's, so there is none: the next life finishes it, as after a kill.
+	broken error
+}
+
+// ReadRecord returns the record that has these lines in its log, and its blobs in dir.
+// It can tell what the run changed. For anything else, see [Record.Attach].
+func ReadRecord(dir string, lines []byte) (*Record, error) {
+	r := &Record{dir: dir, trees: map[string]*watched{}}
+	number := 0
+	for line := range bytes.Lines(lines) {
+		number++
+		var n note
+		if err := json.Unmarshal(line, &n); err != nil {
+			return nil, fmt.Errorf("line %d of the record in %s is damaged: %w", number, dir, err)
+		}
+		r.watched(n.Tree).apply(n.escaped(unquotePath))
+	}
+	return r, nil
+}
+
+// Attach makes it the record of a repository, whose diffs, copies and commits then go by it.
+// Only a record with a log can be added to.
+func (r *Record) Attach(repo *Repo, log Log) {
+	r.repo, r.log = repo, log
+	repo.record = r
+}
+
+func (r *Record) objects() string { return filepath.Join(r.dir, "objects") }
+
+func (r *Record) watched(key string) *watched {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.trees[key] == nil {
+		r.trees[key] = &watched{record: r, key: key, history: newHistory()}
+		r.order = append(r.order, key)
+	}
+	return r.trees[key]
+}
+
+// lock takes the history of a tree, which the caller unlocks.
+func (r *Record) lock(t tree) *watched {
+	key := ""
+	if t.gitDir != r.repo.own.gitDir {
+		key = filepath.Base(t.top)
+	}
+	w := r.watched(key)
+	w.mu.Lock()
+	return w
+}
+
+// own takes the history of the run's own tree, which the caller unlocks.
+func (r *Record) own() *watched {
+	w := r.watched("")
+	w.mu.Lock()
+	return w
+}
+
+// Begun reports whether the run's own tree has ever been looked at.
+func (r *Record) Begun() bool {
+	w := r.own()
+	defer w.mu.Unlock()
+	return w.heads != nil
+}
+
+// Uncommitted says whose the work is that a record finds at its first look.
+type Uncommitted author
+
+// Whose uncommitted work can be.
+const (
+	// ForCommit is the person's, which the run's first commit takes too.
+	ForCommit = Uncommitted(byLaunch)
+	// OfRun is that of earlier lives, which kept no record.
+	OfRun = Uncommitted(byRun)
+	// OfPerson stays the person's.
+	OfPerson = Uncommitted("")
+)
+
+// Begin looks at the run's own tree at the start of a life. Without it, the first change does that.
+func (r *Record) Begin(ctx context.Context, first Uncommitted) error {
+	w := r.own()
+	defer w.mu.Unlock()
+	return w.catchUp(ctx, r.repo.own, author(first))
+}
+
+// End looks at the run's own tree at the end of a life that has looked at it before.
+func (r *Record) End(ctx context.Context) error {
+	w := r.own()
+	defer w.mu.Unlock()
+	if w.reader == nil {
+		return nil
+	}
+	_, err := w.look(ctx, cause{}, nil)
+	return err
+}
+
+// catchUp takes a life's first look at a tree. A killed life may have left a change unfinished.
+func (w *watched) catchUp(ctx context.Context, t tree, first author) error {
+	if w.reader != nil {
+		return w.broken
+	}
+	if err := os.MkdirAll(w.record.objects(), 0o700); err != nil {
+		return err
+	}
+	since := cause{activity: activity{By: first}, first: true}
+	if w.heads != nil {
+		since = cause{activity: w.doing, killed: true, until: w.watchedUntil()}
+	}
+	w.reader = newReader(t.in(w.record.objects()))
+	_, err := w.look(ctx, since, &activity{})
+	if err != nil {
+		w.reader = nil
+	}
+	return err
+}
+
+// write makes a note durable, and only then true.
+func (w *watched) write(n note) error {
+	n.Tree, n.At = w.key, time.Now().UTC()
+	if err := w.record.log.Append(n.escaped(quotePath)); err != nil {
+		return fmt.Errorf("%w: %w", ErrNotRecorded, err)
+	}
+	w.apply(n)
+	return nil
+}
+
+// sieveOf returns what is private in a tree now. r may be nil.
+func (r *Record) sieveOf(ctx context.Context, t tree) (sieve, error) {
+	if r == nil {
+		return sieve{}, nil
+	}
+	w := r.lock(t)
+	defer w.mu.Unlock()
+	if w.heads != nil && r.log != nil {
+		if err := w.catchUp(ctx, t, ""); err != nil {
+			return sieve{}, err
+		}
+	}
+	return w.clone(), nil
+}

@@ -1,0 +1,43 @@
+package launch
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/combo-flows/combo/check/catalog"
+	"github.com/combo-flows/combo/faults"
+)
+
+// doom says what a life will do that decides whether it is sure to fail.
+type doom struct {
+	// opensBranch is set until the run has a branch of its own.
+	opensBranch bool
+	// inCopy is set when the whole run will work in a copy, and setup when copies run a script.
+	inCopy, setup bool
+}
+
+// doomed returns a fault for each thing that the flow needs, and that would fail once tokens had been spent.
+func (r *Run) doomed(ctx context.Context, n *needs, d doom) (found []faults.Fault) {
+	if n.commit != nil && r.repo != nil {
+		if err := r.repo.CanCommit(ctx, d.opensBranch, d.inCopy); err != nil {
+			found = append(found, n.commit.fault(faults.CannotCommit, err.Error(), ""))
+		}
+	}
+	if n.copies != nil && r.repo != nil {
+		if err := r.repo.CanCopy(ctx); err != nil {
+			found = append(found, n.copies.fault(faults.CannotCommit, err.Error(), ""))
+		}
+	}
+	runs := cmp.Or(n.check, n.bash)
+	if runs == nil && d.setup {
+		runs = n.copies
+	}
+	if runs != nil && !r.options.NoChecks {
+		if err := r.processes.FindBash(ctx); err != nil {
+			found = append(found, runs.fault(faults.BashMissing, err.Error(), ""))
+		}
+	}
+	return found
+}
+
+func usesBash(a *catalog.Agent) bool { return a.Provider() == "" && a.Has("bash") }

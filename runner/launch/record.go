@@ -1,0 +1,125 @@
+package launch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/combo-flows/combo/runner"
+	"github.com/combo-flows/combo/runner/git"
+	"github.com/combo-flows/combo/runner/rundir"
+)
+
+// recording is a run's record of its tree, and the repository that it is of. Outside git both are nil.
+type recording struct {
+	*git.Record
+	repo *git.Repo
+	log  *rundir.RecordLog
+}
+
+// tree returns the run's recording. Work that never reaches for a file never runs git to find it.
+func (r *Run) tree(ctx context.Context) (recording, error) {
+	r.recordingMu.Lock()
+	defer r.recordingMu.Unlock()
+	if r.recording != nil {
+		return *r.recording, nil
+	}
+	opened := recording{repo: r.repoAround(context.WithoutCancel(ctx), r.Dir.WorkDir())}
+	if opened.repo != nil {
+		var err error
+		if opened.Record, opened.log, err = openRecord(r.writer, opened.repo); err != nil {
+			return recording{}, err
+		}
+	}
+	r.recording = &opened
+	return opened, nil
+}
+
+// repoAround returns the repository that holds the run's tree, or nil. Unlike [Run.repo], the work may have no need of it.
+func (r *Run) repoAround(ctx context.Context, root string) *git.Repo {
+	if r.repo == nil && r.around == nil && !r.options.NoGit {
+		r.around, _ = git.Find(ctx, r.processes, root) // Where git cannot be used there is no record, and what needs one says so.
+	}
+	return cmp.Or(r.repo, r.around)
+}
+
+// openRecord returns the record of a run that this process holds, ready to be added to.
+func openRecord(writer *rundir.Writer, repo *git.Repo) (*git.Record, *rundir.RecordLog, error) {
+	notes, err := writer.RecordNotes()
+	if err != nil {
+		return nil, nil, err
+	}
+	record, err := git.ReadRecord(writer.RecordDir(), notes)
+	if err != nil {
+		return nil, nil, err
+	}
+	log := writer.RecordLog(notes)
+	record.Attach(repo, log)
+	return record, log, nil
+}
+
+// ReadRecord returns the record of a run's tree, for reading. That of a run with none is empty.
+func ReadRecord(dir *rundir.Dir) (*git.Record, error) {
+	notes, err := dir.RecordNotes()
+	if err != nil {
+		return nil, err
+	}
+	return git.ReadRecord(dir.RecordDir(), notes)
+}
+
+// beginRecord looks at the tree before a flow that can change it does anything. A job's record begins with its first change.
+func (r *Run) beginRecord(ctx context.Context) error {
+	needed := needsOf(r.Flow)
+	if !needed.changesTree() {
+		return nil
+	}
+	tree, err := r.tree(ctx)
+	if err != nil || tree.Record == nil {
+		return err
+	}
+	uncommitted := git.OfPerson
+	switch {
+	case len(r.Earlier()) > 0:
+		uncommitted = git.OfRun
+	case needed.commit != nil && (needed.writer == nil || r.settings.IncludeChanges):
+		uncommitted = git.ForCommit
+	}
+	if err := tree.Begin(ctx, uncommitted); err != nil {
+		return fmt.Errorf("cannot record the tree: %w", err)
+	}
+	if r.Resumed != nil && r.options.TakeChanges {
+		return tree.Include(ctx)
+	}
+	return nil
+}
+
+// endRecord looks at the tree for the last time in this life, and returns what the run has done to it.
+func (r *Run) endRecord(ctx context.Context) (Changes, error) {
+	r.recordingMu.Lock()
+	defer r.recordingMu.Unlock()
+	if r.recording == nil || r.recording.Record == nil {
+		return Changes{}, nil
+	}
+	err := r.recording.End(ctx)
+	return changesOf(r.recording.Record), err
+}
+
+// recordedChecks tells the record when each check is at work.
+type recordedChecks struct {
+	run    *Run
+	checks runner.Checks
+}
+
+func (c recordedChecks) Check(ctx context.Context, check runner.Check) (passed bool, report string, err error) {
+	tree, err := c.run.tree(ctx)
+	if err != nil {
+		return false, "", err
+	}
+	if tree.Record == nil {
+		return c.checks.Check(ctx, check)
+	}
+	if err := tree.Check(ctx, check.Dir, check.Path, func() { passed, report, err = c.checks.Check(ctx, check) }); err != nil {
+		return false, "", err
+	}
+	return passed, report, err
+}
