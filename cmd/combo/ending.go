@@ -91,7 +91,7 @@ func nextSteps(dir *rundir.Dir, end *journal.RunEnd) []styled.Line {
 	case end == nil:
 	case end.Question != nil:
 		return slices.Concat([]styled.Line{nil}, card.Waiting(end.Path, end.Question), []styled.Line{nil, command.Add(styled.Accent, " --reply <answer>")})
-	case end.Paused == agent.Budget:
+	case end.Paused == agent.Budget && !agent.OutOfRequests(end.Why):
 		command = command.Add(styled.Plain, higherCaps)
 	}
 	return []styled.Line{command}

@@ -55,6 +55,7 @@ type manifest struct {
 	BaseURL      string         `json:"baseUrl,omitempty"`
 	TrustProject bool           `json:"trustProject,omitempty"`
 	Concurrency  int            `json:"concurrency,omitempty"`
+	MaxRequests  int            `json:"maxRequests,omitempty"`
 	Budget       journal.Budget `json:"budget,omitzero"`
 }
 
@@ -89,6 +90,7 @@ func manifestOf(p *project.Project, request Request) manifest {
 	m := manifest{
 		Format: Format, Tag: strings.ToLower(rand.Text()[:8]), Shard: request.Shard, Flow: request.Flow, From: p.From, BaseURL: request.BaseURL,
 		TrustProject: request.TrustProject, Concurrency: request.Concurrency, Budget: launch.WithCaps(journal.Budget{}, request.Budget),
+		MaxRequests: request.MaxRequests,
 		Design: Design{
 			Input: request.Input, Models: request.Models, Repeat: request.Repeat,
 			Require: request.Require, TimeoutMs: request.Timeout.Milliseconds(), Base: request.Base,
@@ -142,6 +144,7 @@ func Resume(ctx context.Context, p *project.Project, nameOrPath string, options 
 
 func (e *Experiment) reopen(ctx context.Context, places project.Options) (err error) {
 	e.Budget, e.Concurrency = launch.WithCaps(e.Budget, e.options.Budget), cmp.Or(e.options.Concurrency, e.Concurrency)
+	e.MaxRequests = cmp.Or(e.options.MaxRequests, e.MaxRequests)
 	places.From = e.From
 	if e.project, err = project.Open(places); err != nil {
 		return err

@@ -151,6 +151,7 @@ func (e *Experiment) Kill() {
 func (e *Experiment) request(model string) launch.Request {
 	options := e.options
 	options.Timeout, options.Concurrency = time.Duration(e.Design.TimeoutMs)*time.Millisecond, e.Concurrency
+	options.MaxRequests = e.MaxRequests
 	options.Budget, options.Cap, options.Person = journal.Budget{}, e.budget, nil
 	return launch.Request{
 		Flow: e.Flow, Input: e.Design.Input, Model: model, BaseURL: e.BaseURL, Base: e.Design.Base, Require: e.Design.Require,

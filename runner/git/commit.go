@@ -130,9 +130,6 @@ func (r *Record) afterCommit(ctx context.Context, p *commitPlan, settled int) er
 
 // catchUpIndex merges a commit into the index, so that what the person had staged stays staged.
 func (t tree) catchUpIndex(ctx context.Context, p *commitPlan) error {
-	if head, err := t.resolve(ctx, "HEAD"); err != nil || head != p.SHA {
-		return err
-	}
 	parent, err := t.resolve(ctx, p.SHA+"^")
 	if err != nil {
 		return err

@@ -29,7 +29,7 @@ func (cs *Copies) Land(ctx context.Context, c Copy, into string, once Once) (ref
 	defer cs.Repo.landing.Unlock()
 	t := cs.Repo.treeAt(into)
 	t.raw = true
-	defer t.clearDrafts(c.Branch)
+	defer t.clearDrafts(c.Path)
 	if refused, err = t.land(ctx, c, once); err != nil {
 		return "", fmt.Errorf("the work of %s did not land, and is on the branch %s: %w", c.Path, c.Branch, err)
 	}
@@ -71,7 +71,7 @@ func (t tree) putLanding(ctx context.Context, c Copy, changes []change, begin fu
 	}
 	// The record takes a file as git would commit it, whichever way the landing takes its line ends.
 	recorded := t.repo.treeAt(filepath.Join(t.top, t.repo.prefix))
-	_, err = t.repo.record.direct(ctx, recorded, c.Path, expected, func() error { return t.put(ctx, c.Branch, changes, begin) })
+	_, err = t.repo.record.direct(ctx, recorded, c.Path, expected, func() error { return t.put(ctx, c.Path, changes, begin) })
 	return "", err
 }
 

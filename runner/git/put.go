@@ -96,6 +96,16 @@ func (t tree) swapIn(drafts string, changes []change) error {
 
 func (t tree) clearDrafts(label string) { _ = os.RemoveAll(t.path(unshared.DraftOf(label))) }
 
+// clearDraftsOf removes what a file tool or a landing was writing when it was killed.
+func (t tree) clearDraftsOf(killed activity) {
+	for name := range killed.Expected {
+		_ = os.Remove(t.path(path.Join(path.Dir(name), unshared.DraftOf(path.Base(name)))))
+	}
+	if len(killed.Expected) > 0 {
+		t.clearDrafts(killed.Visit)
+	}
+}
+
 func (t tree) writeDrafts(ctx context.Context, drafts string, changes []change) error {
 	err := t.withIndex(func(scratch tree) error {
 		if err := scratch.setInIndex(ctx, changes); err != nil {

@@ -158,6 +158,7 @@ func (w *watched) catchUp(ctx context.Context, t tree, first author) error {
 	since := cause{activity: activity{By: first}, first: true}
 	if w.heads != nil {
 		since = cause{activity: w.doing, killed: true, until: w.watchedUntil()}
+		t.clearDraftsOf(w.doing)
 	}
 	w.reader = newReader(t.in(w.record.objects()))
 	_, err := w.look(ctx, since, &activity{})

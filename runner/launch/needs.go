@@ -12,13 +12,13 @@ import (
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/check/report"
-	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/git"
+	"github.com/combo-flows/combo/runner/rundir"
 )
 
 // setupScript, if the project has it, runs in each new copy.
@@ -187,9 +187,9 @@ func readScripts(p *project.Project, f *flow.Flow, inCopy bool) (map[string]*sou
 	}
 	scripts := map[string]*source.File{}
 	for _, script := range n.scripts {
-		data, err := catalog.ReadFile(p.FS(root), script, syntax.MaxDocumentBytes+1)
-		if err == nil && len(data) > syntax.MaxDocumentBytes {
-			err = fmt.Errorf("it is larger than %d MiB", syntax.MaxDocumentBytes>>20)
+		data, err := catalog.ReadFile(p.FS(root), script, rundir.MaxScriptBytes+1)
+		if err == nil && len(data) > rundir.MaxScriptBytes {
+			err = fmt.Errorf("it is larger than %d MiB", rundir.MaxScriptBytes>>20)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the script %s: %w", script, err)

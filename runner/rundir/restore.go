@@ -35,6 +35,9 @@ func (d *Dir) CheckedFlow() (*flow.Flow, error) {
 	return result.Flow, nil
 }
 
+// MaxScriptBytes bounds one script of a snapshot.
+const MaxScriptBytes = 32 << 20
+
 // Scripts returns the text that each script had at launch, by its slash path from the project root.
 func (d *Dir) Scripts() (map[string]string, error) {
 	scripts := map[string]string{}
@@ -43,7 +46,7 @@ func (d *Dir) Scripts() (map[string]string, error) {
 		if !ok {
 			continue
 		}
-		data, err := catalog.ReadFile(os.DirFS(d.join(snapshotDir)), path.Clean(s.Name), mostSkillBytes)
+		data, err := catalog.ReadFile(os.DirFS(d.join(snapshotDir)), path.Clean(s.Name), MaxScriptBytes)
 		if err != nil {
 			return nil, fmt.Errorf("the snapshot in %s is damaged: %w", d.Path, err)
 		}

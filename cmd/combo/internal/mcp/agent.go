@@ -40,7 +40,9 @@ func (s *Server) runAgent(ctx context.Context, call *sdk.CallToolRequest, in age
 	defer leave()
 	result := session.Run(ctx, d.scope, in.Prompt)
 	// The server's budget would be just as spent at a new desk.
-	if pause, ok := errors.AsType[*agent.Pause](result.Err); result.Halted() && (!ok || pause.Reason != agent.Budget) {
+	pause, paused := errors.AsType[*agent.Pause](result.Err)
+	capSpent := paused && pause.Reason == agent.Budget && !agent.OutOfRequests(pause.Message)
+	if result.Halted() && !capSpent {
 		s.desks.retire(d)
 	}
 	if result.Halted() && result.Model == "" {

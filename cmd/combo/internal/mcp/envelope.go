@@ -67,7 +67,7 @@ func (e *envelope) end(err error) {
 	} else {
 		e.Status = completed
 	}
-	if e.Paused == agent.Budget {
+	if e.Paused == agent.Budget && !agent.OutOfRequests(e.Why) {
 		e.Next = "Do not retry: only the user can raise a budget, with --max-tokens or --max-cost."
 	}
 }
