@@ -123,7 +123,7 @@ func (s *scene) flow() string {
 	fmt.Fprintf(&nodes, "  - %s\n", turn("first"))
 	for i := range 3 + s.random.IntN(3) {
 		id := fmt.Sprint("n", i)
-		node := ""
+		var node string
 		switch kind := s.random.IntN(7); {
 		case kind == 0:
 			node = fmt.Sprintf("{ id: %s, check: lock.sh }", id)

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,7 +31,14 @@ func scriptParams(dir string) testscript.Params {
 		Dir:           dir,
 		UpdateScripts: *update,
 		Setup:         isolate,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		// In CI, a script that lacks a program fails where it would have skipped.
+		Condition: func(name string) (bool, error) {
+			if name != "ci" {
+				return false, fmt.Errorf("there is no condition %q", name)
+			}
+			return os.Getenv("CI") != "", nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	}
 }
 

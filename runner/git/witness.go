@@ -259,8 +259,8 @@ func (t tree) nameOf(path string) (name string, inside bool) {
 
 // realPath resolves the links in a path, if it can.
 func realPath(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
 	}
 	return path
 }

@@ -81,8 +81,9 @@ func (l *memoryLog) Append(note any) error {
 	return json.NewEncoder(&l.Buffer).Encode(note)
 }
 
-func newWorld(t testing.TB, files map[string]string) *world {
-	repo := gittest.New(t, files)
+func newWorld(t testing.TB, files map[string]string) *world { return worldIn(t, gittest.New(t, files)) }
+
+func worldIn(t testing.TB, repo gittest.Repo) *world {
 	w := &world{Repo: repo, root: repo.Dir, copies: &Copies{Dir: t.TempDir(), Run: "run"}, recordDir: t.TempDir(), notes: &memoryLog{}}
 	w.newLife()
 	return w

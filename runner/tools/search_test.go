@@ -5,9 +5,6 @@ package tools
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -78,15 +75,7 @@ func TestNeedlesChangeNoResult(t *testing.T) {
 // BenchmarkAgainstGit reports, as x-git, how many times git's time a tool takes
 // over a repository of Go's own source. Each search has to read the whole tree.
 func BenchmarkAgainstGit(b *testing.B) {
-	goroot, err := exec.CommandContext(b.Context(), "go", "env", "GOROOT").Output()
-	if err != nil {
-		b.Fatal(err)
-	}
-	repo := gittest.New(b, nil)
-	if err := os.CopyFS(repo.Dir, os.DirFS(filepath.Join(strings.TrimSpace(string(goroot)), "src"))); err != nil {
-		b.Fatal(err)
-	}
-	repo.Git("-c", "core.compression=0", "add", "--all")
+	repo := gittest.GoSource(b)
 	for _, c := range []struct{ name, tool, arguments, git string }{
 		{"grep-literal", "grep", `{"pattern":"ErrShortBuffer"}`, "grep -n ErrShortBuffer"},
 		{"grep-ignore-case", "grep", `{"pattern":"errshortbuffer","ignoreCase":true}`, "grep -ni errshortbuffer"},

@@ -59,6 +59,18 @@ func New(t testing.TB, files map[string]string) Repo {
 	return r
 }
 
+// GoSource returns a repository whose one commit holds Go's own source.
+func GoSource(t testing.TB) Repo {
+	t.Helper()
+	r := New(t, nil)
+	goroot, err := exec.CommandContext(t.Context(), "go", "env", "GOROOT").Output()
+	r.check(err)
+	r.check(os.CopyFS(r.Dir, os.DirFS(filepath.Join(strings.TrimSpace(string(goroot)), "src"))))
+	r.Git("-c", "core.compression=0", "add", "--all")
+	r.Git("-c", "gc.auto=0", "commit", "--quiet", "--message", "Start")
+	return r
+}
+
 // At returns the same helper for another folder, such as a copy.
 func (r Repo) At(dir string) Repo { return Repo{T: r.T, Dir: dir} }
 
