@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"maps"
@@ -73,7 +74,11 @@ type scene struct {
 	// between is set while there is no live process, whose late request must not act.
 	between bool
 	ended   bool
-	events  []string
+	// cut is the command that the last life was killed in, if any. When the person saves its file before the
+	// resume, nothing can tell what the command did to it. That then counts as theirs, and doubtful is set.
+	cut      string
+	doubtful bool
+	events   []string
 }
 
 func newScene(t *testing.T, random *rand.Rand) *scene {
@@ -209,6 +214,10 @@ func (s *scene) rewrite(at slot, owner string) {
 		s.T.Error(err)
 	}
 	s.note("edits", at)
+	if s.between && strings.HasSuffix(s.cut, " "+at.file) {
+		s.doubtful = true
+		s.note("doubtful")
+	}
 }
 
 // play runs lives until the run ends, or the person loses interest.
@@ -262,7 +271,7 @@ func (s *scene) live(args []string, mayCut bool) (process *started, giveUp bool)
 	s.awaitQuiet()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.between = true
+	s.between, s.cut = true, s.commandAtWork()
 	s.note(map[int]string{-1: "killed", 0: "ended", 1: "failed", 3: "paused", 4: "refused"}[process.ProcessState.ExitCode()], args)
 	return process, giveUp
 }
@@ -292,6 +301,24 @@ func (s *scene) awaitQuiet() {
 	for began := now(); now().Sub(began) < 10*time.Millisecond; {
 		runtime.Gosched()
 	}
+}
+
+func (s *scene) commandAtWork() string {
+	if s.run() == nil {
+		return ""
+	}
+	notes, _ := s.run().RecordNotes()
+	command := ""
+	for line := range bytes.Lines(notes) {
+		var note struct {
+			Tree  string
+			Doing *struct{ Command string }
+		}
+		if err := json.Unmarshal(line, &note); err == nil && note.Tree == "" && note.Doing != nil {
+			command = note.Doing.Command
+		}
+	}
+	return command
 }
 
 func (s *scene) lastEnd() *journal.RunEnd {
@@ -329,7 +356,7 @@ func (s *scene) requireNothingLostOrTaken() {
 	}
 	byRun := s.Git("log", "--all", "--patch", "--grep=By the run")
 	same(s.T, "the person's lines in the run's commits", append(linesOf("+person", byRun), linesOf("-person", byRun)...), nil)
-	if !s.ended || s.meddles {
+	if !s.ended || s.meddles || s.doubtful {
 		return
 	}
 	same(s.T, "the count of the run's lines", len(linesOf("run", whole(tree))), len(s.ofRun)+len(s.made))
@@ -345,7 +372,7 @@ func (s *scene) requireNothingLostOrTaken() {
 func (s *scene) requireOwnDiff() {
 	patch := s.start("diff").exits(0).stdout.String()
 	same(s.T, "the person's lines in the run's diff", append(linesOf("+person", patch), linesOf("+early", patch)...), nil)
-	if s.ended && !s.meddles {
+	if s.ended && !s.meddles && !s.doubtful {
 		same(s.T, "the run's lines in its diff", linesOf("run", strings.ReplaceAll(patch, "\n+", "\n")), linesOf("run", whole(s.tree())))
 	}
 }
@@ -358,6 +385,8 @@ func (s *scene) requireUndo() {
 	isCommitted := s.Git("log", "--branches=combo/*", "--branches=mai[n]", "--grep=By the run") != "" ||
 		len(linesOf("run", s.Git("grep", "-h", "", "HEAD"))) > 0 || s.Git("ls-tree", "HEAD", "old.txt") == ""
 	switch {
+	case undo.ProcessState.Success() && s.doubtful:
+		same(s.T, "the lines of the person after an undo", linesOf("person", whole(s.tree())), linesOf("person", whole(before)))
 	case undo.ProcessState.Success() && (!isCommitted || s.meddles):
 		after := s.tree()
 		delete(after, "lock") // It is nobody's.

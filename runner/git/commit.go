@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/process"
 )
 
@@ -84,9 +85,17 @@ func (r *Record) commit(ctx context.Context, visit, message string, p *commitPla
 			Args: append([]string{"git"}, args...), Dir: own.top,
 			Env: []string{"GIT_INDEX_FILE=" + scratch.index}, Stdin: strings.NewReader(printable(message)),
 		}
+		taken, err := scratch.guardHooks(ctx, &asUser, p.guarded)
+		if err != nil {
+			return err
+		}
 		// To the record, hooks are like a check: they may format the run's files.
 		var refused error
-		err := r.Check(ctx, own.top, visit, func() { refused = own.run(ctx, asUser, args) })
+		err = r.Check(ctx, own.top, visit, func() { refused = own.run(ctx, asUser, args) })
+		if paths := taken(); len(paths) > 0 {
+			refused = fmt.Errorf("a hook staged what is not the run's to commit, in %s; set that aside and resume, "+
+				"or commit your own work too with `combo resume --include-changes`", styled.FirstOf(paths, 5))
+		}
 		return errors.Join(refused, err)
 	})
 	// A stop may have come after the commit, while a later hook ran.

@@ -17,7 +17,7 @@ type Commit struct {
 	Uncommitted []string `json:"uncommitted,omitempty"`
 	// Unclaimed changed during a check, and were committed since they were part of what it tested.
 	Unclaimed []string `json:"unclaimed,omitempty"`
-	// Ignored are the files that the run wrote, and that were left out since git ignores them.
+	// Ignored were left out: the files that the run wrote where git ignores them, and those that it ignored until the run changed a rule.
 	Ignored []string `json:"ignored,omitempty"`
 }
 
@@ -29,6 +29,8 @@ type commitPlan struct {
 	changes []change
 	// given holds the paths whose uncommitted work the person gave to the run.
 	given map[string]bool
+	// guarded are the paths that no hook may stage: the private ones, and those with the person's work.
+	guarded []string
 	// entangled are the paths at which the run's work cannot be had without the person's.
 	entangled []string
 	// nested are the repositories that hold work of the run's, which no commit of this one would.
@@ -112,6 +114,10 @@ func (w *watched) withoutIgnored(ctx context.Context, p *commitPlan, names []str
 }
 
 // planFile adds what the steps of one path make of the version that HEAD has.
+//
+// Say that the run made A into B, the person made that C, and the run made that D. If HEAD has A,
+// both steps are merged into it. If they have committed B, only the second is. If they have
+// committed C, the first may conflict with their edit, and the second alone is then the answer.
 func (w *watched) planFile(ctx context.Context, p *commitPlan, head version, changes []change) error {
 	name := changes[0].Path
 	// The person may have committed the first steps.
@@ -172,7 +178,14 @@ func (w *watched) describe(p *commitPlan, s *survey) {
 		}
 		// A repository that is no submodule is the person's own affair.
 		holder := s.holder(name)
-		if !w.private(entry) && !result.same(w.files[name]) && (holder == "" || s.repos[holder].submodule) {
+		switch {
+		case holder != "" && !s.repos[holder].submodule:
+		case w.private(entry):
+			p.guarded = append(p.guarded, name)
+			if w.sieve.ignored(name) {
+				p.Ignored = append(p.Ignored, name)
+			}
+		case !result.same(w.files[name]):
 			p.Uncommitted = append(p.Uncommitted, name)
 		}
 	}
@@ -183,6 +196,8 @@ func (w *watched) describe(p *commitPlan, s *survey) {
 		}
 	}
 	slices.Sort(p.Uncommitted)
+	slices.Sort(p.Ignored)
+	p.guarded = append(p.guarded, p.Uncommitted...)
 	p.Unclaimed = slices.Compact(slices.Sorted(slices.Values(p.Unclaimed)))
 }
 

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,8 @@ import (
 type landing struct {
 	before, after string
 	changes       []change
+	// signatures are those of the files as the plan found them.
+	signatures map[string]string
 }
 
 // Land merges a closed copy's work into the tree whose project folder is into, three-way
@@ -30,7 +33,18 @@ func (cs *Copies) Land(ctx context.Context, c Copy, into string, once Once) (ref
 	t := cs.Repo.treeAt(into)
 	t.raw = true
 	defer t.clearDrafts(c.Path)
-	if refused, err = t.land(ctx, c, once); err != nil {
+	// A landing that a save has cut short goes on as one that a kill has.
+	record := once.record
+	once.Record = func(mark string) error {
+		once.Earlier = mark
+		return record(mark)
+	}
+	for range mostTries {
+		if refused, err = t.land(ctx, c, once); !errors.Is(err, errSaved) {
+			break
+		}
+	}
+	if err != nil {
 		return "", fmt.Errorf("the work of %s did not land, and is on the branch %s: %w", c.Path, c.Branch, err)
 	}
 	return refused, nil
@@ -57,11 +71,12 @@ func (t tree) land(ctx context.Context, c Copy, once Once) (refused string, err 
 	if refused != "" || err != nil {
 		return refused, err
 	}
-	return t.putLanding(ctx, c, l.changes, func() error { return once.record(l.before + " " + l.after + " " + work) })
+	return t.putLanding(ctx, c, l, func() error { return once.record(l.before + " " + l.after + " " + work) })
 }
 
 // putLanding is [tree.put], with the changes recorded as the run's own.
-func (t tree) putLanding(ctx context.Context, c Copy, changes []change, begin func() error) (refused string, err error) {
+func (t tree) putLanding(ctx context.Context, c Copy, l landing, begin func() error) (refused string, err error) {
+	changes := l.changes
 	if refused := t.obstacle(changes); refused != "" || len(changes) == 0 {
 		return refused, nil
 	}
@@ -71,7 +86,7 @@ func (t tree) putLanding(ctx context.Context, c Copy, changes []change, begin fu
 	}
 	// The record takes a file as git would commit it, whichever way the landing takes its line ends.
 	recorded := t.repo.treeAt(filepath.Join(t.top, t.repo.prefix))
-	_, err = t.repo.record.direct(ctx, recorded, c.Path, expected, func() error { return t.put(ctx, c.Path, changes, begin) })
+	_, err = t.repo.record.direct(ctx, recorded, c.Path, expected, func() error { return t.put(ctx, c.Path, changes, l.signatures, begin) })
 	return "", err
 }
 
@@ -84,6 +99,7 @@ func (t tree) plan(ctx context.Context, base, work string) (l landing, refused s
 	if i := slices.IndexFunc(l.changes, change.ofSubmodule); i >= 0 {
 		return l, "a change of the submodule " + l.changes[i].Path + " cannot land", nil
 	}
+	l.signatures = t.signatures(pathsOf(l.changes))
 	moved := slices.DeleteFunc(slices.Clone(l.changes), func(c change) bool { return t.holds(c.Path, c.Before) })
 	if len(moved) == 0 {
 		return l, "", nil
@@ -143,32 +159,24 @@ func (t tree) mergeInto(ctx context.Context, base, now string, changes []change)
 	return merged, "", nil
 }
 
-// planRest finds what is left of a landing that a kill cut.
-func (t tree) planRest(ctx context.Context, before, after string) (rest []change, refused string, err error) {
+// planRest finds what is left of a landing that was cut short. A file that already holds its change merges to itself.
+func (t tree) planRest(ctx context.Context, before, after string) (rest landing, refused string, err error) {
 	all, err := t.changes(ctx, before, after)
 	if err != nil {
-		return nil, "", err
+		return rest, "", err
 	}
-	var now string
+	rest.signatures = t.signatures(pathsOf(all))
 	err = t.withIndex(func(scratch tree) error {
-		now, err = scratch.observe(ctx, before, all)
+		now, err := scratch.observe(ctx, before, all)
+		if err == nil {
+			rest.changes, refused, err = scratch.mergeInto(ctx, before, now, all)
+		}
 		return err
 	})
-	if err != nil {
-		return nil, "", err
+	if refused != "" {
+		refused = "its landing was cut short, and since then " + refused
 	}
-	if rest, err = t.changes(ctx, now, after); err != nil {
-		return nil, "", err
-	}
-	// What is left of a file's change is all of it, unless someone else has written the file.
-	planned := map[change]bool{}
-	for _, c := range all {
-		planned[c] = true
-	}
-	if edited := slices.DeleteFunc(slices.Clone(rest), func(c change) bool { return planned[c] }); len(edited) > 0 {
-		refused = "the run was killed while this patch was landing, and since then there are other changes in " + styled.FirstOf(pathsOf(edited), 5)
-	}
-	return rest, refused, nil
+	return rest, refused, err
 }
 
 // observe fills a temporary index with base, but with the paths of changes as they are on disk, and returns its tree.

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"time"
-
-	"github.com/combo-flows/combo/runner/tools/unshared"
+	"unicode"
 )
 
 const (
@@ -40,11 +40,15 @@ func (w *watched) look(ctx context.Context, since cause, doing *activity) (*surv
 		return nil, err
 	}
 	l := &look{watched: w, survey: s, cause: since, before: maps.Clone(w.files), after: map[string]version{}}
+	l.unread, l.rewritten, l.unwatched = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	l.note = note{Heads: map[string]string{}, Sighted: map[string]sighting{}, Files: map[string]version{}, Doing: doing}
 	if err := l.followHeads(ctx); err != nil {
 		return nil, err
 	}
 	l.sift()
+	if w.opening {
+		l.takeUnwatched(ctx)
+	}
 	if err := l.read(ctx); err != nil {
 		return nil, err
 	}
@@ -62,6 +66,12 @@ type look struct {
 	note  note
 	// before and after hold the two versions of every path that may have changed.
 	before, after map[string]version
+	// unread holds the paths whose later version is known from HEAD, and not from the disk.
+	unread map[string]bool
+	// rewritten holds the new paths of files that a file tool wrote.
+	rewritten map[string]bool
+	// unwatched holds the paths that [look.takeUnwatched] added, of which nothing earlier is known.
+	unwatched map[string]bool
 }
 
 // followHeads takes in the files that a commit, a checkout or a clone has changed, which no status lists.
@@ -101,6 +111,10 @@ func (l *look) startOf(top string, repo surveyed) string {
 }
 
 func (l *look) takeMoved(name string, c change) {
+	// What the person has committed is private no more.
+	if c.After.exists() && l.foreign(name) && l.authorOf(name) == "" {
+		l.note.Sighted[name] = committedSince
+	}
 	if _, known := l.before[name]; known {
 		return
 	}
@@ -111,36 +125,17 @@ func (l *look) takeMoved(name string, c change) {
 	}
 	l.before[name] = c.Before
 	if !isListed {
-		l.after[name] = c.After
+		l.after[name], l.unread[name] = c.After, true
 	}
 }
 
-// sift notes the private files that are new, and takes in all the other paths that the status lists.
-func (l *look) sift() {
-	for _, name := range l.ignored {
-		switch {
-		case l.sighted[name] != "" || l.made[name]:
-		case !l.cause.first && l.authorOf(name) == byRun:
-			l.note.Sighted[name] = runsIgnored
-		default:
-			l.note.Sighted[name] = othersIgnored
+// takeUnwatched takes in the files that are marked assume-unchanged or skip-worktree. No status shows a change to one.
+func (l *look) takeUnwatched(ctx context.Context) {
+	for _, name := range l.reader.in("").unwatched(ctx) {
+		if _, known := l.before[name]; !known {
+			l.before[name], l.unwatched[name] = version{}, true
 		}
 	}
-	for name, entry := range l.listed {
-		if _, known := l.before[name]; known {
-			continue
-		}
-		if !l.private(entry) || l.isRunsOwnSecret(name) {
-			l.before[name] = entry.head
-		} else if !l.foreign(name) {
-			l.note.Sighted[name] = othersSecret
-		}
-	}
-}
-
-// isRunsOwnSecret reports whether a file with a secret's name has just been made by a command, as a test's key is.
-func (l *look) isRunsOwnSecret(name string) bool {
-	return !l.cause.first && !l.foreign(name) && !unshared.Env(path.Base(name)) && l.authorOf(name) == byRun
 }
 
 // read finds what the disk holds. Large files that are not the run's get only a stamp.
@@ -186,13 +181,22 @@ func (l *look) attribute(ctx context.Context) error {
 	var committed []listing
 	for _, name := range slices.Sorted(maps.Keys(l.before)) {
 		s := step{change: change{Path: name, Before: l.before[name], After: l.after[name]}, By: l.authorOf(name), Visit: l.cause.Visit}
-		if expected, ok := l.cause.Expected[name]; ok && (expected == s.After.ID || expected == s.After.Raw && expected != "") {
-			s.By, s.Direct = byRun, true
+		s.Direct = l.rewritten[name]
+		if expected, ok := l.cause.Expected[name]; ok {
+			done, err := l.stepOf(ctx, s.change, expected)
+			if err != nil {
+				return err
+			}
+			if done != nil {
+				l.note.Steps = append(l.note.Steps, step{change: *done, By: byRun, Visit: s.Visit, Direct: true})
+				l.note.Files[name] = s.After
+				continue
+			}
 		}
 		_, known := l.files[name]
 		switch {
 		case known && s.Before.sameBytes(s.After):
-		case s.By == "" || s.Before.sameBytes(s.After):
+		case s.By == "" || l.unwatched[name] || s.Before.sameBytes(s.After):
 			l.note.Files[name] = s.After
 		default:
 			l.note.Steps = append(l.note.Steps, s)
@@ -200,7 +204,7 @@ func (l *look) attribute(ctx context.Context) error {
 			if !known {
 				committed = append(committed, listing{path: name, head: s.Before})
 			}
-			if _, read := l.reader.seen[name]; !read {
+			if l.unread[name] {
 				committed = append(committed, listing{path: name, head: s.After})
 			}
 		}
@@ -213,7 +217,7 @@ func (l *look) authorOf(name string) author {
 	switch {
 	case l.cause.By == "":
 		return ""
-	case l.cause.killed && !l.reader.lastChange(name).Before(l.cause.until):
+	case l.cause.killed && !l.precedesKill(name):
 		return ""
 	case l.cause.By == byNobody && l.touched[name]:
 		return byRun
@@ -221,21 +225,39 @@ func (l *look) authorOf(name string) author {
 	return l.cause.By
 }
 
-// lastChange returns when a path was last changed. Of one that is gone, only the folder around it can tell.
-func (t tree) lastChange(name string) time.Time {
-	for _, at := range slices.AppendSeq([]string{name}, folders(name)) {
-		if changed := changedAt(t.path(at)); !changed.IsZero() {
-			return changed
-		}
+// precedesKill reports whether a path was changed while a killed life's command or check was still watched.
+func (l *look) precedesKill(name string) bool {
+	if changed := changedAt(l.reader.path(name)); !changed.IsZero() {
+		return changed.Before(l.cause.until)
 	}
-	return changedAt(t.top)
+	// Of a file that is gone, only the folder around it can tell.
+	gone, around := name, l.reader.top
+	for folder := range folders(name) {
+		if l.reader.lstat(folder) != nil {
+			around = l.reader.path(folder)
+			break
+		}
+		gone = folder
+	}
+	// Any later save in that folder hides the time, and then the command's own words are all there is to go by.
+	return changedAt(around).Before(l.cause.until) || names(l.cause.Command, name) || names(l.cause.Command, gone)
+}
+
+// names reports whether a shell command has a word, or a pattern, that ends in the last part of a path.
+func names(command, name string) bool {
+	words := strings.FieldsFunc(command, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`;&|()<>"'`, r) })
+	return slices.ContainsFunc(words, func(word string) bool {
+		matches, _ := path.Match(path.Base(word), path.Base(name))
+		return matches && path.Base(word) != "*"
+	})
 }
 
 // finish writes the note, unless it says nothing new.
 func (l *look) finish() error {
 	n := l.note
-	sameActivity := n.Doing == nil || n.Doing.Visit == l.doing.Visit && n.Doing.By == l.doing.By && len(l.doing.Expected) == 0
-	if sameActivity && len(n.Heads)+len(n.Sighted)+len(n.Files)+len(n.Steps) == 0 {
+	sameActivity := n.Doing == nil || n.Doing.Visit == l.doing.Visit && n.Doing.By == l.doing.By && n.Doing.Command == l.doing.Command &&
+		len(l.doing.Expected) == 0
+	if sameActivity && len(n.Moved)+len(n.Heads)+len(n.Sighted)+len(n.Files)+len(n.Steps) == 0 {
 		return nil
 	}
 	return l.write(n)

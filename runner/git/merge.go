@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -67,7 +68,7 @@ func chained(changes []change) (joined []change) {
 func (t tree) mergeLines(ctx context.Context, ours, base, theirs string) (id string, err error) {
 	err = withTempDir(func(dir string) error {
 		files := []string{filepath.Join(dir, "ours"), filepath.Join(dir, "base"), filepath.Join(dir, "theirs")}
-		err := t.eachBlob(ctx, []string{ours, base, theirs}, func(i int, content io.Reader) error { return overwrite(files[i], content) })
+		err := t.eachBlob(ctx, []string{ours, base, theirs}, func(i int, content io.Reader) error { return writeFile(files[i], content, 0o600) })
 		if err != nil {
 			return err
 		}
@@ -85,9 +86,8 @@ func (t tree) mergeLines(ctx context.Context, ours, base, theirs string) (id str
 	return id, err
 }
 
-// overwrite gives a file new content. One that exists keeps its mode.
-func overwrite(path string, content io.Reader) error {
-	file, err := os.Create(path)
+func writeFile(path string, content io.Reader, permissions fs.FileMode) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, permissions)
 	if err != nil {
 		return err
 	}

@@ -36,8 +36,16 @@ type activity struct {
 	Visit string `json:"visit,omitempty"`
 	// By is byRun for a command, and byNobody for a check.
 	By author `json:"by,omitempty"`
+	// Command is the text of a command, where there is one.
+	Command string `json:"command,omitempty"`
 	// Expected holds the blob that a file tool or a landing is about to give each path. It is empty for a deletion.
 	Expected map[string]string `json:"expected,omitempty"`
+}
+
+// move is a private file or folder that a command has moved. The record has none of its content.
+type move struct {
+	From string `json:"from"`
+	To   string `json:"to"`
 }
 
 // note is one line of a record's log: what a look at one tree found, or what was done with its steps.
@@ -50,9 +58,10 @@ type note struct {
 	Heads map[string]string `json:"heads,omitempty"`
 	// Sighted is as in [sieve].
 	Sighted map[string]sighting `json:"sighted,omitempty"`
+	Moved   []move              `json:"moved,omitempty"`
 	// Kept gives the content of files that until now had only a stamp.
 	Kept map[string]version `json:"kept,omitempty"`
-	// Files are those that were found changed, or for the first time, and have no step.
+	// Files are those that were found changed, or for the first time, and are not as a step left them.
 	Files map[string]version `json:"files,omitempty"`
 	// Settled counts the steps that are no longer left to commit.
 	Settled int    `json:"settled,omitempty"`
@@ -77,7 +86,12 @@ func (n note) escaped(convert func(string) string) note {
 		n.Undo[i].Path = convert(n.Undo[i].Path)
 	}
 	if n.Doing != nil {
-		n.Doing = &activity{Visit: n.Doing.Visit, By: n.Doing.By, Expected: convertKeys(n.Doing.Expected, convert)}
+		n.Doing = new(*n.Doing)
+		n.Doing.Expected = convertKeys(n.Doing.Expected, convert)
+	}
+	n.Moved = slices.Clone(n.Moved)
+	for i, m := range n.Moved {
+		n.Moved[i] = move{From: convert(m.From), To: convert(m.To)}
 	}
 	return n
 }
@@ -115,6 +129,7 @@ type history struct {
 	// Any other path is as its HEAD has it.
 	files map[string]version
 	steps []step
+	moves []move
 	// touched holds the paths of the run's steps, and wroteAt is the time of the last.
 	touched map[string]bool
 	wroteAt time.Time
@@ -140,11 +155,12 @@ func (h *history) apply(n note) {
 	maps.Copy(h.heads, n.Heads)
 	maps.Copy(h.sighted, n.Sighted)
 	h.fillIn(n.Kept)
-	maps.Copy(h.files, n.Files)
+	h.moves = append(h.moves, n.Moved...)
 	h.settled = max(h.settled, n.Settled)
 	for _, s := range n.Steps {
 		h.add(s, n.At)
 	}
+	maps.Copy(h.files, n.Files)
 	if n.Doing != nil {
 		h.doing = *n.Doing
 	}

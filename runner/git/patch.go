@@ -47,7 +47,7 @@ func (r *Record) Stat(ctx context.Context, visit string, out io.Writer) error {
 
 // shownSteps returns the run's steps that a diff may show, under a visit if one is given.
 func (r *Record) shownSteps(visit string) []step {
-	steps := r.own().shown(visit)
+	steps := r.watched("").shown(visit)
 	if len(steps) > 0 || visit == "" {
 		return steps
 	}
@@ -59,10 +59,8 @@ func (r *Record) shownSteps(visit string) []step {
 	byVisit := map[string][]step{}
 	var visits []string
 	for _, key := range copies {
-		w := r.watched(key)
-		w.mu.Lock()
 		ofCopy := map[string][]step{}
-		for _, s := range w.shown(visit) {
+		for _, s := range r.watched(key).shown(visit) {
 			if byVisit[s.Visit] == nil && ofCopy[s.Visit] == nil {
 				visits = append(visits, s.Visit)
 			}
@@ -79,8 +77,9 @@ func (r *Record) shownSteps(visit string) []step {
 	return steps
 }
 
-// shown is [Record.shownSteps] for one tree, which it unlocks.
+// shown is [Record.shownSteps] for one tree.
 func (w *watched) shown(visit string) []step {
+	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(w.steps), func(s step) bool {
 		return !isRuns(s) || w.foreign(s.Path) || visit != "" && !journal.Under(s.Visit, visit)

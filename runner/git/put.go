@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,37 +62,70 @@ func (t tree) obstacle(changes []change) string {
 	return ""
 }
 
-// put makes changes that have no obstacle on disk. Every new file is written to a folder of drafts first,
-// so a full disk changes nothing; then, after begin, each is renamed into place.
-func (t tree) put(ctx context.Context, label string, changes []change, begin func() error) error {
+// errSaved means that someone saved a file while changes to it were being made. What is left of them must be worked out anew.
+var errSaved = errors.New("its files keep changing")
+
+// mostTries bounds how often that is done.
+const mostTries = 5
+
+// signatures returns, for each path, a text that changes whenever its file does. It is taken before the file is read for a merge.
+func (t tree) signatures(names []string) map[string]string {
+	signatures := make(map[string]string, len(names))
+	for _, name := range names {
+		signatures[name] = t.signature(name)
+	}
+	return signatures
+}
+
+func (t tree) signature(name string) string {
+	info := t.lstat(name)
+	if info == nil || info.IsDir() {
+		return ""
+	}
+	return fmt.Sprint(stampOf(info), info.Mode(), changedAt(t.path(name)).UnixNano())
+}
+
+// put makes changes that have no obstacle on disk. Every new file is written to a folder of drafts
+// first, so a full disk changes nothing; then, after begin, each is renamed into place.
+//
+// A file that no longer has its signature is never replaced, and the error is then [errSaved].
+func (t tree) put(ctx context.Context, label string, changes []change, signatures map[string]string, begin func() error) error {
 	drafts := unshared.DraftOf(label)
 	t.clearDrafts(label)
 	if err := t.writeDrafts(ctx, drafts, changes); err != nil {
 		return err
 	}
+	saved := func(c change) bool { return t.signature(c.Path) != signatures[c.Path] }
+	if slices.ContainsFunc(changes, saved) {
+		return errSaved
+	}
 	if err := begin(); err != nil {
 		return err
 	}
-	return t.swapIn(drafts, changes)
-}
-
-func (t tree) swapIn(drafts string, changes []change) error {
 	root, err := os.OpenRoot(t.top)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = root.Close() }()
+	// Deletions go first, since a file may take the place of a folder.
+	changes = slices.Clone(changes)
+	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(a.After.Mode, b.After.Mode) })
+	var skipped error
 	for _, c := range changes {
-		if !c.After.exists() && err == nil {
+		t.repo.step()
+		switch {
+		case saved(c):
+			skipped = errSaved
+		case c.After.exists():
+			err = t.rename(root, path.Join(drafts, c.Path), c.Path)
+		default:
 			err = t.delete(root, c.Path)
 		}
-	}
-	for _, c := range changes {
-		if c.After.exists() && err == nil {
-			err = t.rename(root, path.Join(drafts, c.Path), c.Path)
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return skipped
 }
 
 func (t tree) clearDrafts(label string) { _ = os.RemoveAll(t.path(unshared.DraftOf(label))) }
@@ -107,8 +141,18 @@ func (t tree) clearDraftsOf(killed activity) {
 }
 
 func (t tree) writeDrafts(ctx context.Context, drafts string, changes []change) error {
+	// Where the very bytes are known, git has nothing to convert.
+	var exact, converted []change
+	var blobs []string
+	for _, c := range changes {
+		if c.After.Raw != "" {
+			exact, blobs = append(exact, c), append(blobs, c.After.Raw)
+		} else {
+			converted = append(converted, c)
+		}
+	}
 	err := t.withIndex(func(scratch tree) error {
-		if err := scratch.setInIndex(ctx, changes); err != nil {
+		if err := scratch.setInIndex(ctx, converted); err != nil {
 			return err
 		}
 		_, err := scratch.git(ctx, "checkout-index", "--all", "--prefix="+drafts+"/")
@@ -117,39 +161,48 @@ func (t tree) writeDrafts(ctx context.Context, drafts string, changes []change) 
 	if err != nil {
 		return err
 	}
-	// Where the very bytes are known, they replace what git made of the line ends.
-	exact := slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return c.After.Raw == "" })
-	blobs := make([]string, len(exact))
-	for i, c := range exact {
-		blobs[i] = c.After.Raw
-	}
-	return t.eachBlob(ctx, blobs, func(i int, content io.Reader) error {
-		return overwrite(t.path(path.Join(drafts, exact[i].Path)), content)
+	err = t.eachBlob(ctx, blobs, func(i int, content io.Reader) error {
+		draft := t.path(path.Join(drafts, exact[i].Path))
+		if err := os.MkdirAll(filepath.Dir(draft), 0o777); err != nil {
+			return err
+		}
+		return writeFile(draft, content, exact[i].After.permissions())
 	})
+	for _, c := range changes {
+		if c.After.isFile() && err == nil {
+			err = flush(t.path(path.Join(drafts, c.Path)))
+		}
+	}
+	return err
 }
 
 // delete removes a file, and the folders that this leaves empty, up to the project's.
 func (t tree) delete(root *os.Root, name string) error {
-	t.repo.step()
 	if err := root.Remove(name); err != nil {
 		return err
 	}
-	for name = path.Dir(name); name != "." && name != filepath.ToSlash(t.repo.prefix) && root.Remove(name) == nil; {
-		name = path.Dir(name)
-	}
+	t.removeEmptyFolders(root, name)
 	return nil
+}
+
+func (t tree) removeEmptyFolders(root *os.Root, around string) {
+	for folder := range folders(around) {
+		if folder == filepath.ToSlash(t.repo.prefix) {
+			return
+		}
+		if err := root.Remove(folder); err != nil {
+			return
+		}
+	}
 }
 
 // rename puts a draft in its place. git knows only a file's execute bit, so the others are kept.
 func (t tree) rename(root *os.Root, draft, name string) error {
-	t.repo.step()
 	old, written := t.lstat(name), t.lstat(draft)
 	var err error
-	if written != nil && written.Mode().IsRegular() {
-		err = flush(t.path(draft))
-		if old != nil && old.Mode().IsRegular() && executable(old) == executable(written) {
-			err = errors.Join(err, root.Chmod(draft, old.Mode().Perm()))
-		}
+	bothFiles := old != nil && old.Mode().IsRegular() && written != nil && written.Mode().IsRegular()
+	if bothFiles && executable(old) == executable(written) {
+		err = root.Chmod(draft, old.Mode().Perm())
 	}
 	if old != nil && old.IsDir() {
 		err = errors.Join(err, root.RemoveAll(name)) // obstacle saw that it holds no file.

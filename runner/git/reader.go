@@ -31,8 +31,9 @@ type reading struct {
 	version
 	// bytes is the id of the content on disk.
 	bytes string
-	// signature is empty while the file is too new for its times to be trusted.
+	// signature is as in [tree.signatures]. It is not trusted while the file is too new for its times to show a change.
 	signature string
+	trusted   bool
 }
 
 func newReader(t tree) *reader { return &reader{tree: t, seen: map[string]reading{}} }
@@ -41,12 +42,16 @@ func newReader(t tree) *reader { return &reader{tree: t, seen: map[string]readin
 // what the disk cannot: the mode where it has no execute bit, and the commit of a
 // submodule that is not checked out. s may be nil when no path is a submodule's.
 func (r *reader) read(ctx context.Context, earlier map[string]version, s *survey) (now map[string]version, err error) {
-	// An editor's or a build's temporary file may go between our look and git's.
-	for range 3 {
+	// A file may be saved between our look and git's, and an editor's or a build's temporary one may go.
+	for range mostTries {
 		now, err = r.readOnce(ctx, earlier, s)
-		if _, refused := errors.AsType[*refusal](err); !refused {
+		_, refused := errors.AsType[*refusal](err)
+		if !refused && !errors.Is(err, errSaved) {
 			break
 		}
+	}
+	if errors.Is(err, errSaved) {
+		return now, nil // One that never stops changing, such as a log, is taken as git last read it.
 	}
 	return now, err
 }
@@ -81,8 +86,12 @@ func (r *reader) readOnce(ctx context.Context, earlier map[string]version, s *su
 	}
 	for name := range unseen {
 		now[name] = r.seen[name].version
+		if r.signature(name) != r.seen[name].signature {
+			delete(r.seen, name)
+			err = errSaved
+		}
 	}
-	return now, nil
+	return now, err
 }
 
 // folderVersion returns the commit of the submodule at a folder. Any other folder is no file.
@@ -115,15 +124,14 @@ func (r *reader) readLink(ctx context.Context, name string) (version, error) {
 
 // readFile returns a regular file. It has no ID when its content has yet to be kept.
 func (r *reader) readFile(name string, info fs.FileInfo, was version) reading {
-	changed := changedAt(r.path(name))
-	signature := fmt.Sprint(stampOf(info), info.Mode(), changed.UnixNano())
+	changed, signature := changedAt(r.path(name)), r.signature(name)
 	last := r.seen[name]
-	if last.signature == signature {
+	if last.trusted && last.signature == signature {
 		return last
 	}
-	found := reading{version: version{Mode: r.modeOf(info, was)}}
-	if time.Since(changed) > settling {
-		found.signature = signature
+	found := reading{version: version{Mode: r.modeOf(info, was)}, signature: signature, trusted: time.Since(changed) > settling}
+	if info.Mode().Perm()&0o004 == 0 {
+		found.Perm = info.Mode().Perm()
 	}
 	var err error
 	if found.bytes, err = r.rawID(name, info); err != nil {
@@ -160,18 +168,33 @@ func (r *reader) keep(ctx context.Context, unseen map[string]reading) error {
 	if err != nil {
 		return err
 	}
-	var converted []string
+	var converted, filtered, filteredIDs []string
 	for i, name := range names {
 		found := unseen[name]
 		found.ID = ids[i]
-		if found.ID == found.bytes {
+		switch {
+		case found.ID == found.bytes:
 			found.Raw = found.ID
-		} else if r.hasOtherLineEnds(name, found.ID) {
+		case r.hasOtherLineEnds(name, found.ID):
 			converted = append(converted, name)
+		default:
+			filtered, filteredIDs = append(filtered, name), append(filteredIDs, found.ID)
 		}
 		unseen[name] = found
 	}
-	if err := r.keepLineEnds(ctx, converted, unseen); err != nil {
+	// `git lfs prune` removes the content of a pointer that no commit has.
+	err = r.eachBlob(ctx, filteredIDs, func(i int, content io.Reader) error {
+		const pointer = "version https://git-lfs"
+		start, err := io.ReadAll(io.LimitReader(content, int64(len(pointer))))
+		if string(start) == pointer {
+			converted = append(converted, filtered[i])
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := r.keepBytes(ctx, converted, unseen); err != nil {
 		return err
 	}
 	maps.Copy(r.seen, unseen)
@@ -189,8 +212,8 @@ func (r *reader) hasOtherLineEnds(name, id string) bool {
 	return err == nil && r.repo.objectID("blob", bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))) == id
 }
 
-// keepLineEnds keeps the bytes of files whose line ends git converts.
-func (r *reader) keepLineEnds(ctx context.Context, names []string, found map[string]reading) error {
+// keepBytes keeps the bytes on disk of files that git converts.
+func (r *reader) keepBytes(ctx context.Context, names []string, found map[string]reading) error {
 	ids, err := r.hashFiles(ctx, names, "--no-filters")
 	if err != nil {
 		return err

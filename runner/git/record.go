@@ -48,6 +48,11 @@ type watched struct {
 	history
 	// reader is nil until this life has caught up with the tree.
 	reader *reader
+	// opening is set during a life's first look.
+	opening bool
+	// stamps and stampedAt are what [watched.stampUnlisted] found.
+	stamps    map[string]string
+	stampedAt time.Time
 	// busy are the commands and checks at work, and stopPulse is set while there is one.
 	busy      []*activity
 	stopPulse func()
@@ -73,7 +78,6 @@ func ReadRecord(dir string, lines []byte) (*Record, error) {
 }
 
 // Attach makes it the record of a repository, whose diffs, copies and commits then go by it.
-// Only a record with a log can be added to.
 func (r *Record) Attach(repo *Repo, log Log) {
 	r.repo, r.log = repo, log
 	repo.record = r
@@ -109,11 +113,11 @@ func (r *Record) own() *watched {
 	return w
 }
 
-// Begun reports whether the run's own tree has ever been looked at.
-func (r *Record) Begun() bool {
+// Unfinished reports whether something is at work in the run's own tree, or was when a life was killed.
+func (r *Record) Unfinished() bool {
 	w := r.own()
 	defer w.mu.Unlock()
-	return w.heads != nil
+	return w.doing.By != "" || len(w.doing.Expected) > 0
 }
 
 // Uncommitted says whose the work is that a record finds at its first look.
@@ -161,7 +165,9 @@ func (w *watched) catchUp(ctx context.Context, t tree, first author) error {
 		t.clearDraftsOf(w.doing)
 	}
 	w.reader = newReader(t.in(w.record.objects()))
+	w.opening = true
 	_, err := w.look(ctx, since, &activity{})
+	w.opening = false
 	if err != nil {
 		w.reader = nil
 	}
@@ -185,7 +191,7 @@ func (r *Record) sieveOf(ctx context.Context, t tree) (sieve, error) {
 	}
 	w := r.lock(t)
 	defer w.mu.Unlock()
-	if w.heads != nil && r.log != nil {
+	if w.heads != nil {
 		if err := w.catchUp(ctx, t, ""); err != nil {
 			return sieve{}, err
 		}

@@ -115,7 +115,6 @@ func TestOddChangesAreCommittedAndUndone(t *testing.T) {
 	w.Git("reset", "-q", "HEAD~")
 	w.newLife()
 	w.ok(w.undo())
-	// What was deleted comes back as git checks it out, which under these settings has no line end to convert.
 	w.same(before, w.Files())
 }
 
@@ -216,5 +215,72 @@ func BenchmarkRecordAgainstGit(b *testing.B) {
 			b.ReportMetric(float64(ours)/float64(b.N), "ns/op")
 			b.ReportMetric(float64(ours)/float64(gits), "x-git")
 		})
+	}
+}
+
+func TestUndoPutsBackWhatGitCannotTell(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{".gitattributes": "* text=auto\n", "crlf": "a\r\nb\r\n", "lf": "a\nb\n", "unwatched": tenLines})
+	w.Git("config", "core.autocrlf", "true")
+	w.Git("update-index", "--skip-worktree", "unwatched")
+	w.Write("closed", "mine")
+	w.ok(os.Chmod(w.Path("closed"), 0o600))
+	before := w.Files()
+	w.command(func() {
+		for _, name := range []string{"crlf", "lf", "closed"} {
+			w.Remove(name)
+		}
+		w.Write("unwatched", "changed")
+	})
+	w.ok(w.undo())
+	info, err := os.Stat(w.Path("closed"))
+	w.ok(err)
+	w.same([]any{before, os.FileMode(0o600)}, []any{w.Files(), info.Mode()})
+}
+
+func TestPrivateFileThatThePersonCommitsIsShared(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{".gitignore": "lib/\n"})
+	w.Write("lib/a", "old\n")
+	w.ok(w.record.Begin(t.Context(), OfPerson))
+	w.Write(".gitignore", "")
+	w.Commit("Track it")
+	w.write("lib/a", "new\n")
+	w.holds(w.patch(), "-old\n+new\n")
+}
+
+// The person saves the file before each step of a landing in turn, and then of an undo.
+func TestSaveDuringALandingOrAnUndoIsKept(t *testing.T) {
+	t.Parallel()
+	mine := func(text string) string { return strings.Replace(text, "10", "mine", 1) }
+	landed := "0\n" + tenLines
+	for _, during := range []string{"landing", "undo"} {
+		for n, saved := 1, true; saved; n++ {
+			w := newWorld(t, map[string]string{"a": tenLines, "z": tenLines})
+			c, work := w.open("each[1]", w.root)
+			work.Write("a", landed)
+			work.Write("z", landed)
+			w.ok(w.copies.Close(t.Context(), c))
+			left := n
+			save := func() {
+				if left--; left == 0 {
+					w.Write("z", mine(w.Read("z")))
+				}
+			}
+			if during == "landing" {
+				w.copies.Repo.step = save
+			}
+			refused, err := w.copies.Land(t.Context(), c, w.root, Once{})
+			w.same([]any{"", nil}, []any{refused, err})
+			saved = left <= 0
+			w.newLife()
+			if during == "undo" {
+				w.copies.Repo.step = save
+			}
+			w.ok(w.undo())
+			if saved = saved || left <= 0; saved {
+				w.same(map[string]string{"a": tenLines, "z": mine(tenLines)}, w.Files())
+			}
+		}
 	}
 }

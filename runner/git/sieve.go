@@ -13,6 +13,14 @@ import (
 
 // sieve tells which files of a tree are private: they enter no diff, commit, copy or record.
 // Its zero value, for a tree that has no record, goes by names alone.
+//
+// The first of these that fits a file decides:
+//
+//	HEAD has it                                     shared
+//	the run created it, and it is no .env file      shared
+//	it was sighted as someone else's, or its folder private, even once it is staged or no longer ignored
+//	it is untracked, and has a secret's name        private
+//	anything else                                   shared
 type sieve struct {
 	// sighted holds each secret, and each ignored file or folder, as it was first come upon. A folder ends in a slash.
 	sighted map[string]sighting
@@ -28,6 +36,8 @@ const (
 	othersIgnored sighting = "ignored"
 	// runsIgnored is what a command made where git ignores it. It stops being private with that rule.
 	runsIgnored sighting = "made"
+	// committedSince was private until the person committed it.
+	committedSince sighting = "committed"
 )
 
 // private reports whether a file that differs from HEAD is to be left out.
@@ -51,7 +61,7 @@ func (s sieve) foreign(name string) bool {
 
 // ignored reports whether a path, or a folder around it, was someone else's and ignored by git.
 func (s sieve) ignored(name string) bool {
-	if s.made[name] {
+	if s.made[name] || s.sighted[name] == committedSince {
 		return false
 	}
 	if s.sighted[name] == othersIgnored || s.sighted[name+"/"] == othersIgnored {

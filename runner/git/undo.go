@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -26,39 +28,80 @@ func (r *Record) Undo(ctx context.Context, savePath string) ([]string, error) {
 	if err := w.catchUp(ctx, r.repo.own, ""); err != nil {
 		return nil, err
 	}
-	changes, err := w.planUndo(ctx)
-	if err != nil || len(changes) == 0 && len(w.undo) == 0 {
+	const label = "undo"
+	defer w.reader.clearDrafts(label)
+	err := errSaved
+	for try := 0; try < mostTries && errors.Is(err, errSaved); try++ {
+		err = w.tryUndo(ctx, label, savePath)
+	}
+	if err != nil || len(w.undo) == 0 {
 		return nil, err
 	}
-	t := w.reader.tree
-	if obstacle := t.obstacle(changes); obstacle != "" {
-		return nil, errors.New("nothing was taken back: " + obstacle)
-	}
-	const label = "undo"
-	defer t.clearDrafts(label)
-	if err := t.put(ctx, label, changes, func() error { return w.beginUndo(ctx, changes, savePath) }); err != nil {
+	if err := w.moveBack(); err != nil {
 		return nil, err
 	}
 	return pathsOf(w.undo), w.write(note{Undone: true})
 }
 
+func (w *watched) tryUndo(ctx context.Context, label, savePath string) error {
+	t := w.reader.tree
+	signatures := t.signatures(slices.Collect(maps.Keys(w.touched)))
+	if _, err := w.look(ctx, cause{}, nil); err != nil {
+		return err
+	}
+	changes, err := w.planUndo(ctx)
+	if err != nil || len(changes) == 0 {
+		return err
+	}
+	if obstacle := t.obstacle(changes); obstacle != "" {
+		return errors.New("nothing was taken back: " + obstacle)
+	}
+	return t.put(ctx, label, changes, signatures, func() error { return w.beginUndo(ctx, changes, savePath) })
+}
+
+// moveBack returns the private files that commands moved, unless something has taken their place.
+func (w *watched) moveBack() error {
+	t := w.reader.tree
+	root, err := os.OpenRoot(t.top)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	for _, m := range slices.Backward(w.moves) {
+		if t.lstat(m.To) == nil || t.lstat(m.From) != nil {
+			continue
+		}
+		if err := errors.Join(root.MkdirAll(path.Dir(m.From), 0o777), root.Rename(m.To, m.From)); err != nil {
+			return err
+		}
+		t.removeEmptyFolders(root, m.To)
+	}
+	return nil
+}
+
 // planUndo returns the changes that would leave the tree without the run's steps.
 func (w *watched) planUndo(ctx context.Context) ([]change, error) {
-	if len(w.undo) > 0 {
-		// What a killed undo had yet to do is the files that are still as it found them.
-		return slices.DeleteFunc(slices.Clone(w.undo), func(c change) bool { return !w.files[c.Path].same(c.Before) }), nil
+	// An undo that was cut short goes on with its own plan, in which a file that is done merges to itself.
+	back, outcome := map[string][]change{}, "nothing was taken back"
+	for _, c := range w.undo {
+		back[c.Path], outcome = []change{c}, "an undo that was cut short cannot be finished"
 	}
-	steps := byPath(w.steps, isRuns)
-	if err := w.refuseCommitted(ctx, steps); err != nil {
-		return nil, err
+	if len(back) == 0 {
+		steps := byPath(w.steps, isRuns)
+		if err := w.refuseCommitted(ctx, steps); err != nil {
+			return nil, err
+		}
+		for name, changes := range steps {
+			back[name] = backwards(changes)
+		}
 	}
 	var changes []change
 	var conflicts []string
-	for _, name := range slices.Sorted(maps.Keys(steps)) {
+	for _, name := range slices.Sorted(maps.Keys(back)) {
 		c := change{Path: name, Before: w.files[name]}
 		var ok bool
 		var err error
-		c.After, ok, err = w.reader.mergeAll(ctx, c.Before, backwards(steps[name]))
+		c.After, ok, err = w.reader.mergeAll(ctx, c.Before, back[name])
 		switch {
 		case err != nil:
 			return nil, err
@@ -70,14 +113,14 @@ func (w *watched) planUndo(ctx context.Context) ([]change, error) {
 		case c.After.Stamp != "":
 			return nil, fmt.Errorf("nothing was taken back: a command changed %s, an untracked file too large to have been kept", name)
 		default:
-			if c.After, err = w.withLineEndsOf(ctx, c.Before, c.After); err != nil {
+			if c.After, err = w.withLineEnds(ctx, c); err != nil {
 				return nil, err
 			}
 			changes = append(changes, c)
 		}
 	}
 	if len(conflicts) > 0 {
-		return nil, fmt.Errorf("nothing was taken back: later edits conflict with the run's in %s", styled.FirstOf(conflicts, 20))
+		return nil, fmt.Errorf("%s: later edits conflict with the run's in %s", outcome, styled.FirstOf(conflicts, 20))
 	}
 	return changes, nil
 }
@@ -101,7 +144,7 @@ func (w *watched) refuseCommitted(ctx context.Context, steps map[string][]change
 		// git refuses a commit that has been pruned, which no branch holds.
 		branch, _ := t.git(ctx, "for-each-ref", "--count=1", "--format=%(refname:short)", "--contains", commit.SHA, heads)
 		if branch != "" {
-			return fmt.Errorf("nothing was taken back: the run's work is committed, as %.10s on %s; use `git revert`, or leave that branch",
+			return fmt.Errorf("nothing was taken back: the run's work is committed, as %.10s on %s; use `git revert`, or reset that branch first",
 				commit.SHA, branch)
 		}
 	}
@@ -139,23 +182,41 @@ func (w *watched) holdsAny(ctx context.Context, committed version, changes []cha
 	return false, nil
 }
 
-// withLineEndsOf gives a version whose bytes on disk were never seen the line ends of the file that it will replace.
-func (w *watched) withLineEndsOf(ctx context.Context, current, v version) (version, error) {
-	if v.Raw != "" || current.Raw == "" || !v.isFile() {
+// withLineEnds returns the version that a change leaves, with the line ends that it should have on disk if those were never seen.
+func (w *watched) withLineEnds(ctx context.Context, c change) (version, error) {
+	v := c.After
+	if v.Raw != "" || !v.isFile() {
 		return v, nil
 	}
-	if current.Raw == current.ID {
-		v.Raw = v.ID
-		return v, nil
-	}
+	size, isStaged := w.reader.in("").sizeOnDisk(ctx, c.Path, v.ID)
 	err := w.reader.eachBlob(ctx, []string{v.ID}, func(_ int, content io.Reader) error {
 		text, err := io.ReadAll(content)
-		if err == nil && !bytes.Contains(text, []byte("\r\n")) {
+		if err != nil {
+			return err
+		}
+		// The index knows how long a committed file was on disk. Any other follows the file that it replaces.
+		asItIs := c.Before.ID != "" && c.Before.Raw == c.Before.ID
+		withCRLF := !asItIs && w.reader.hasOtherLineEnds(c.Path, c.Before.ID)
+		if isStaged {
+			asItIs, withCRLF = size == len(text), size == len(text)+bytes.Count(text, []byte("\n"))
+		}
+		switch {
+		case asItIs:
+			v.Raw = v.ID
+		case withCRLF && !bytes.Contains(text, []byte("\r\n")):
 			v.Raw, err = w.reader.writeBlob(ctx, strings.ReplaceAll(string(text), "\n", "\r\n"))
 		}
 		return err
 	})
 	return v, err
+}
+
+// sizeOnDisk returns the size that a file had when git last saw it hold a blob, if the index says.
+func (t tree) sizeOnDisk(ctx context.Context, name, id string) (size int, known bool) {
+	out, _ := t.git(ctx, "ls-files", "--stage", "--debug", "--", ":(literal)"+name) // Without an answer, the size is not known.
+	_, after, _ := strings.Cut(out, "\n  size: ")
+	_, err := fmt.Sscan(after, &size)
+	return size, err == nil && size > 0 && strings.Contains(out, id)
 }
 
 // beginUndo saves what is about to be taken back, and notes that it is.

@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"slices"
 	"strings"
 )
@@ -21,9 +22,11 @@ type version struct {
 	Mode string `json:"mode,omitempty"`
 	// ID is the blob that git would commit, or a submodule's commit.
 	ID string `json:"id,omitempty"`
-	// Raw is the blob of the bytes on disk, whose line ends may differ from ID's.
-	// It is empty when those bytes were not seen, or when a filter makes them.
+	// Raw is the blob of the bytes on disk, which differs from ID by line ends, or is what an LFS pointer stands for.
+	// It is empty when those bytes were not seen, or when another filter makes them.
 	Raw string `json:"raw,omitempty"`
+	// Perm is set when others may not read the file, so that one which is put back is no more open than it was.
+	Perm fs.FileMode `json:"perm,omitempty"`
 	// Stamp is the size and time of a file that the record does not keep. Such a file has no ID.
 	Stamp string `json:"stamp,omitempty"`
 }
@@ -39,6 +42,17 @@ func versionOf(mode, id string) version {
 func (v version) exists() bool { return v.Mode != "" }
 
 func (v version) isFile() bool { return v.Mode == fileMode || v.Mode == executableMode }
+
+// permissions returns those to create the file with, before the umask.
+func (v version) permissions() fs.FileMode {
+	switch {
+	case v.Perm != 0:
+		return v.Perm | 0o200
+	case v.Mode == executableMode:
+		return 0o777
+	}
+	return 0o666
+}
 
 // same reports whether git would see no difference between two versions.
 func (v version) same(other version) bool {

@@ -2,16 +2,20 @@ package git
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/combo-flows/combo/faults/styled"
 )
 
 // Command calls run, and takes all that changes meanwhile, in the tree around the folder dir, for the run's own.
-func (r *Record) Command(ctx context.Context, dir, visit string, run func()) error {
-	return r.during(ctx, dir, &activity{Visit: visit, By: byRun}, run)
+// text is the command, if it is one of a shell's.
+func (r *Record) Command(ctx context.Context, dir, visit, text string, run func()) error {
+	return r.during(ctx, dir, &activity{Visit: visit, By: byRun, Command: styled.Clip(text, 4000)}, run)
 }
 
 // Check calls run. Of what changes meanwhile, only the files that the run had changed are the run's.
@@ -50,6 +54,9 @@ func (r *Record) enter(ctx context.Context, t tree, doing *activity) (err error)
 		}
 	}
 	w.busy = busy
+	if doing.By == byRun {
+		w.stampUnlisted()
+	}
 	return nil
 }
 
@@ -91,6 +98,14 @@ func (r *Record) Write(ctx context.Context, dir, visit, path string, content []b
 		write()
 		return "", nil
 	}
+	// With the content at hand, a later life can find this change under an edit of the person's.
+	if err := os.MkdirAll(r.objects(), 0o700); err != nil {
+		return "", err
+	}
+	// It is kept as git would commit it, since a filter may be there to encrypt it.
+	if _, err := t.in(r.objects()).feed(ctx, string(content), "hash-object", "-w", "--path="+name, "--stdin"); err != nil {
+		return "", err
+	}
 	rules, err := r.direct(ctx, t, visit, map[string]string{name: r.repo.objectID("blob", content)}, func() error {
 		write()
 		return nil
@@ -124,13 +139,13 @@ func (r *Record) direct(ctx context.Context, t tree, visit string, expected map[
 // expect notes how some files stand, and what they are about to become.
 func (w *watched) expect(ctx context.Context, visit string, expected map[string]string) (rules map[string]string, err error) {
 	doing := foremost(w.busy)
-	if len(w.busy) > 0 {
-		// A command that is at work may have changed the same files.
+	names := slices.Sorted(maps.Keys(expected))
+	// A command that is at work may have changed the same files, and the person may have committed a private one.
+	if len(w.busy) > 0 || slices.ContainsFunc(names, w.foreign) {
 		if _, err := w.look(ctx, cause{activity: doing}, nil); err != nil {
 			return nil, err
 		}
 	}
-	names := slices.Sorted(maps.Keys(expected))
 	if err := w.keepStamped(ctx, names); err != nil {
 		return nil, err
 	}
@@ -159,14 +174,44 @@ func (w *watched) confirm(ctx context.Context, visit string, expected map[string
 	if err != nil {
 		return err
 	}
-	n := note{Doing: new(foremost(w.busy))}
+	n := note{Doing: new(foremost(w.busy)), Files: now}
 	for _, name := range names {
-		c := change{Path: name, Before: w.files[name], After: now[name]}
-		if !c.Before.sameBytes(c.After) {
-			n.Steps = append(n.Steps, step{change: c, By: byRun, Visit: visit, Direct: true})
+		done, err := w.stepOf(ctx, change{Path: name, Before: w.files[name], After: now[name]}, expected[name])
+		if err != nil {
+			return err
+		}
+		if done != nil {
+			n.Steps = append(n.Steps, step{change: *done, By: byRun, Visit: visit, Direct: true})
+			if done.After == now[name] {
+				delete(now, name)
+			}
 		}
 	}
 	return w.write(n)
+}
+
+// stepOf returns the part of a file's change that gave it the expected blob, or nil when that was
+// not made. The person may have saved the file meanwhile, in place of the change or on top of it.
+func (w *watched) stepOf(ctx context.Context, c change, expected string) (*change, error) {
+	switch {
+	case c.Before.sameBytes(c.After):
+		return nil, nil
+	case expected == c.After.ID || c.After.exists() && expected == w.reader.seen[c.Path].bytes:
+		return &c, nil
+	case expected == "" || !c.After.isFile():
+		return nil, nil
+	}
+	// A landing's blob is among the repository's objects. If this fails, it is a file tool's, and is here already.
+	intended := change{Path: c.Path, Before: c.Before, After: version{Mode: c.After.Mode, ID: expected}}
+	_ = w.reader.in("").send(ctx, []version{intended.After}, w.reader.tree)
+	merged, ok, err := w.reader.merge(ctx, c.After, intended)
+	if _, lacksBlob := errors.AsType[*refusal](err); lacksBlob {
+		return nil, nil
+	}
+	if ok && merged.same(c.After) && !intended.Before.same(intended.After) {
+		return &intended, nil
+	}
+	return nil, err
 }
 
 func (w *watched) readNow(ctx context.Context, names []string) (map[string]version, error) {

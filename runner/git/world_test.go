@@ -102,7 +102,7 @@ func (w *world) newLife() {
 // command makes changes as the run's bash would.
 func (w *world) command(change func()) {
 	w.T.Helper()
-	w.ok(w.record.Command(w.T.Context(), w.root, "code", change))
+	w.ok(w.record.Command(w.T.Context(), w.root, "code", "", change))
 }
 
 // commitAll gives the run all that is uncommitted, and commits it.

@@ -26,7 +26,7 @@ type Changes struct {
 	Uncommitted []string `json:"uncommitted,omitempty"`
 	// Unclaimed changed during a check, and were committed with the run's work.
 	Unclaimed []string `json:"unclaimed,omitempty"`
-	// Ignored were written by the run, and left out of a commit since git ignores them.
+	// Ignored were left out of a commit, since git ignores them or did at launch.
 	Ignored []string `json:"ignored,omitempty"`
 	// Branch holds the work of a run that had a copy of its own.
 	Branch string `json:"branch,omitempty"`
@@ -39,8 +39,8 @@ func (c Changes) Warnings() (warnings []string) {
 		paths []string
 	}{
 		{"committed too, since they changed during a check", c.Unclaimed},
-		{"left out of the commit, since git ignores them", c.Ignored},
-		{"left uncommitted, since those changes are not the run's", c.Uncommitted},
+		{"left out of the commit, since git ignores them or did at launch", c.Ignored},
+		{"your own changes stay uncommitted in", c.Uncommitted},
 	} {
 		if len(kind.paths) > 0 {
 			warnings = append(warnings, kind.what+": "+styled.FirstOf(kind.paths, MostPaths))
@@ -134,7 +134,8 @@ func Diff(ctx context.Context, dir *rundir.Dir, request DiffRequest, out io.Writ
 	if err := hasVisit(dir, request.Visit); err != nil {
 		return err
 	}
-	repo, err := recordedRepo(ctx, &process.Runner{}, dir)
+	processes := &process.Runner{}
+	repo, err := recordedRepo(ctx, processes, dir)
 	if err != nil {
 		return err
 	}
@@ -142,12 +143,24 @@ func Diff(ctx context.Context, dir *rundir.Dir, request DiffRequest, out io.Writ
 	if err != nil {
 		return err
 	}
-	record.Attach(repo, nil)
+	record.Attach(repo, unkept{})
+	// What a kill cut short is shown as a resume or an undo would find it.
+	if dir.Copy == nil && record.Unfinished() && !dir.Live() {
+		processes.Records = dir.ProcessesDir()
+		if err := record.Begin(ctx, git.OfPerson); err != nil {
+			return err
+		}
+	}
 	if request.Stat {
 		return record.Stat(ctx, request.Visit, out)
 	}
 	return record.Patch(ctx, request.Visit, out)
 }
+
+// unkept is the log of a record that is only read.
+type unkept struct{}
+
+func (unkept) Append(any) error { return nil }
 
 // hasVisit refuses a path that is none of a run's visits, whose empty diff would pass for an answer.
 func hasVisit(dir *rundir.Dir, path string) error {

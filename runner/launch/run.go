@@ -122,7 +122,8 @@ func (r *Run) Walk(ctx context.Context, watch func(journal.Entry)) (*Result, err
 	r.fold.Abandon()
 	summary := r.fold.Summary()
 	changes, unrecorded := r.endRecord(context.WithoutCancel(ctx))
-	unsaved = errors.Join(unsaved, unrecorded, r.writer.SaveUsage(summary), r.Close())
+	stranded := r.putAwayOwnCopy(context.WithoutCancel(ctx))
+	unsaved = errors.Join(unsaved, unrecorded, stranded, r.writer.SaveUsage(summary), r.Close())
 	if err != nil && diskFull(err) {
 		return nil, fmt.Errorf("the disk seems to be out of space: %w", err)
 	}
@@ -131,6 +132,9 @@ func (r *Run) Walk(ctx context.Context, watch func(journal.Entry)) (*Result, err
 	}
 	result.Total, result.Unfinished, result.Unsaved, result.Changes = summary.Total, summary.Unfinished, unsaved, changes
 	r.judge(context.WithoutCancel(ctx), result)
+	if result.OK && stranded != nil {
+		result.Refused = append(result.Refused, "the run's own copy")
+	}
 	return result, nil
 }
 

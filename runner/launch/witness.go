@@ -39,8 +39,8 @@ func (w witness) Write(ctx context.Context, path string, content []byte, write f
 	return ignoredBy, failed
 }
 
-func (w witness) Command(ctx context.Context, run func()) error {
-	return w.halt(ctx, w.record.Command(ctx, w.dir, w.visit, run))
+func (w witness) Command(ctx context.Context, text string, run func()) error {
+	return w.halt(ctx, w.record.Command(ctx, w.dir, w.visit, w.run.redact(text), run))
 }
 
 func (w witness) halt(ctx context.Context, err error) error {
@@ -86,7 +86,7 @@ func (d witnessed) Run(ctx context.Context, work *agent.Work) (reply agent.Reply
 	if w == nil {
 		return d.Driver.Run(ctx, work)
 	}
-	if err := w.Command(ctx, func() { reply, err = d.Driver.Run(ctx, work) }); err != nil {
+	if err := w.Command(ctx, "", func() { reply, err = d.Driver.Run(ctx, work) }); err != nil {
 		return agent.Reply{}, err
 	}
 	return reply, err

@@ -31,7 +31,8 @@ type Runner struct {
 	live     sync.Map // of *group
 	standIns standIns
 	tether   tether
-	// outlivedUntil is set by [Runner.EndLeftovers].
+	// outlivedUntil is set once endRead is done.
+	endRead       sync.Once
 	outlivedUntil time.Time
 }
 

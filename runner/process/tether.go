@@ -82,12 +82,17 @@ func (t *tether) files() []*os.File {
 
 // OutlivedUntil returns when the children of a killed, tethered Runner with the same Records had all
 // ended by themselves. It is zero when that is not known, or when [Runner.EndLeftovers] had to end one.
-func (r *Runner) OutlivedUntil() time.Time { return r.outlivedUntil }
+func (r *Runner) OutlivedUntil() time.Time {
+	r.readEnd()
+	return r.outlivedUntil
+}
 
-// readEnd must come before any leftover is ended, which would write the file.
+// readEnd reads the time once. That must be before any leftover is ended, which would write the file.
 func (r *Runner) readEnd() {
-	info, err := os.Stat(filepath.Join(r.Records, endedFile))
-	if err == nil && info.Size() > 0 {
-		r.outlivedUntil = info.ModTime()
-	}
+	r.endRead.Do(func() {
+		info, err := os.Stat(filepath.Join(r.Records, endedFile))
+		if err == nil && info.Size() > 0 {
+			r.outlivedUntil = info.ModTime()
+		}
+	})
 }

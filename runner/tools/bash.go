@@ -53,7 +53,7 @@ func (t *tree) bash(ctx context.Context, args bashArgs) (string, error) {
 	var code int
 	var err error
 	run := func() { code, err = cmp.Or(t.box.Processes, &process.Runner{}).Bash(running, script, tail) }
-	if err := t.witness.Command(ctx, run); err != nil {
+	if err := t.witness.Command(ctx, args.Command, run); err != nil {
 		return "", err
 	}
 	output := tail.String()

@@ -19,7 +19,7 @@ func (unwitnessed) Write(_ context.Context, _ string, _ []byte, write func() err
 	return "", write()
 }
 
-func (unwitnessed) Command(_ context.Context, run func()) error {
+func (unwitnessed) Command(_ context.Context, _ string, run func()) error {
 	run()
 	return nil
 }

@@ -9,8 +9,9 @@ type Witness interface {
 	// Write calls write, which gives the file at path this content. ignoredBy is the
 	// rule that makes git ignore a file that it created, such as ".gitignore:3:lib/".
 	Write(ctx context.Context, path string, content []byte, write func() error) (ignoredBy string, err error)
-	// Command calls run, during which any file may change. It returns an error of its own, or nil.
-	Command(ctx context.Context, run func()) error
+	// Command calls run, which runs a command with that text, and during which any file may change.
+	// It returns an error of its own, or nil.
+	Command(ctx context.Context, text string, run func()) error
 	// Foreign reports whether git does not track a file, and the run did not make it.
 	// It may run git, so it is asked only about a file that bears a secret's name.
 	Foreign(ctx context.Context, path string) bool

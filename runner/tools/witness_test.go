@@ -55,7 +55,7 @@ func (w *fakeWitness) Write(ctx context.Context, path string, content []byte, wr
 	return ignoredBy, write()
 }
 
-func (w *fakeWitness) Command(_ context.Context, run func()) error {
+func (w *fakeWitness) Command(_ context.Context, _ string, run func()) error {
 	if w.err == nil {
 		w.told = append(w.told, "command")
 		run()
