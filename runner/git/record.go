@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
@@ -51,7 +52,7 @@ type watched struct {
 	// opening is set during a life's first look.
 	opening bool
 	// stamps and stampedAt are what [watched.stampUnlisted] found.
-	stamps    map[string]string
+	stamps    map[string]fs.FileInfo
 	stampedAt time.Time
 	// busy are the commands and checks at work, and stopPulse is set while there is one.
 	busy      []*activity

@@ -284,3 +284,21 @@ func TestSaveDuringALandingOrAnUndoIsKept(t *testing.T) {
 		}
 	}
 }
+
+func TestMovedSecretsAreToldFromFilesLikeThem(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{"cfg/open": "o\n", ".gitignore": "local.json\n"})
+	w.Write("cfg/prod.env", "k\n")
+	w.Write("local.json", "j\n")
+	for _, name := range []string{"cfg/open", "cfg/prod.env", "local.json"} {
+		w.ok(os.Chtimes(w.Path(name), past, past))
+	}
+	before := w.Files()
+	w.command(func() {
+		w.ok(os.Rename(w.Path("cfg"), w.Path("config")))
+		w.ok(os.Rename(w.Path("local.json"), w.Path("plain.json")))
+	})
+	w.same([]string{"cfg/open", "config/open"}, w.record.Changed())
+	w.ok(w.undo())
+	w.same(before, w.Files())
+}

@@ -56,10 +56,11 @@ func (l *look) isRunsOwn(name string) bool {
 
 // stampUnlisted remembers the private paths, and the ignored ones that the run wrote, before a command that may move them.
 func (w *watched) stampUnlisted() {
-	w.stamps = map[string]string{}
+	w.stamps = map[string]fs.FileInfo{}
 	stamp := func(name string) {
 		if info := w.reader.lstat(strings.TrimSuffix(name, "/")); info != nil {
-			w.stamps[name] = stampOf(info)
+			os.SameFile(info, info) // On Windows, the first comparison is what reads a file's identity.
+			w.stamps[name] = info
 		}
 	}
 	for name, kind := range w.sighted {
@@ -83,13 +84,13 @@ func (l *look) privateSources() sources {
 		return found
 	}
 	for name, kind := range l.sighted {
-		stamp, wasThere := l.stamps[name]
+		info, wasThere := l.stamps[name]
 		if kind != othersSecret && kind != othersIgnored || !wasThere && !l.cause.killed {
 			continue
 		}
 		found.byName[lastPart(name)] = append(found.byName[lastPart(name)], name)
-		if wasThere && !strings.HasSuffix(name, "/") && !strings.HasPrefix(stamp, "0 ") {
-			found.byStamp[stamp] = append(found.byStamp[stamp], name)
+		if wasThere && !info.IsDir() {
+			found.byStamp[stampOf(info)] = append(found.byStamp[stampOf(info)], name)
 		}
 	}
 	return found
@@ -116,16 +117,15 @@ func (l *look) follow(name string, from sources) bool {
 	if info == nil {
 		return false
 	}
-	// A move keeps a file's size and time, whatever it does to its name. Files can share those, so a namesake comes first.
-	namesakes, alike := from.byName[lastPart(name)], from.byStamp[stampOf(info)]
-	both := slices.DeleteFunc(slices.Clone(alike), func(source string) bool { return !slices.Contains(namesakes, source) })
-	for _, source := range slices.Concat(both, alike) {
-		if gone(source) {
+	// A move keeps a file's identity, size and time, whatever it does to its name.
+	alike := from.byStamp[stampOf(info)]
+	for _, source := range alike {
+		if gone(source) && os.SameFile(l.stamps[source], info) {
 			l.keepPrivate(name, source, true)
 			return true
 		}
 	}
-	for _, source := range slices.Concat(namesakes, alike) {
+	for _, source := range from.byName[lastPart(name)] {
 		if gone(source) || l.reader.sameContent(source, name) {
 			// A folder has no stamp to go by, and after a kill nothing has.
 			l.keepPrivate(name, source, gone(source) && (info.IsDir() || l.cause.killed))
@@ -159,10 +159,10 @@ func (t tree) sameContent(a, b string) bool {
 
 // followWritten takes in a file that the run wrote, and that a command has moved to where git ignores it.
 func (l *look) followWritten() {
-	moved := map[string]bool{}
+	var moved []fs.FileInfo
 	for name := range l.written {
-		if stamp, wasThere := l.stamps[name]; wasThere && l.cause.By == byRun && l.reader.lstat(name) == nil {
-			moved[stamp] = true
+		if info, wasThere := l.stamps[name]; wasThere && l.cause.By == byRun && l.reader.lstat(name) == nil {
+			moved = append(moved, info)
 		}
 	}
 	if len(moved) == 0 {
@@ -173,10 +173,10 @@ func (l *look) followWritten() {
 			if err != nil || !entry.Type().IsRegular() {
 				return nil //nolint:nilerr // What cannot be read is not found.
 			}
-			// A move gives a file a new time of change, which tells it from an older one that is like it.
 			info := l.reader.lstat(name)
 			_, known := l.before[name]
-			if info != nil && !known && moved[stampOf(info)] && !changedAt(l.reader.path(name)).Before(l.stampedAt) {
+			isIt := func(was fs.FileInfo) bool { return os.SameFile(was, info) && was.ModTime().Equal(info.ModTime()) }
+			if info != nil && !known && slices.ContainsFunc(moved, isIt) {
 				l.before[name], l.rewritten[name] = version{}, true
 				delete(l.note.Sighted, name)
 			}

@@ -34,13 +34,21 @@ func (r *Record) Undo(ctx context.Context, savePath string) ([]string, error) {
 	for try := 0; try < mostTries && errors.Is(err, errSaved); try++ {
 		err = w.tryUndo(ctx, label, savePath)
 	}
-	if err != nil || len(w.undo) == 0 {
+	if err != nil || len(w.undo)+len(w.moves) == 0 {
+		return nil, err
+	}
+	// A run that only moved private files has no patch to save, and is taken back all the same.
+	if err := w.beginUndo(ctx, nil, savePath); err != nil {
 		return nil, err
 	}
 	if err := w.moveBack(); err != nil {
 		return nil, err
 	}
-	return pathsOf(w.undo), w.write(note{Undone: true})
+	paths := pathsOf(w.undo)
+	for _, m := range w.moves {
+		paths = append(paths, m.From)
+	}
+	return paths, w.write(note{Undone: true})
 }
 
 func (w *watched) tryUndo(ctx context.Context, label, savePath string) error {
