@@ -98,8 +98,8 @@ func TestEachLibraryHasOneUser(t *testing.T) {
 		for pkg, imports := range packages {
 			for _, library := range row[0] {
 				uses := slices.ContainsFunc(imports, func(imported string) bool { return covers(library, imported) })
-				if uses && !covers(row[1][0], pkg) {
-					t.Errorf("%s imports %s, which belongs to %s", pkg, library, row[1][0])
+				if uses && !slices.ContainsFunc(row[1], func(owner string) bool { return covers(owner, pkg) }) {
+					t.Errorf("%s imports %s, which belongs to %s", pkg, library, row[1])
 				}
 			}
 		}

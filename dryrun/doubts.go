@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/dryrun/needs"
+	"github.com/combo-flows/combo/dryrun/internal/needs"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/sites"

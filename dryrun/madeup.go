@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/combo-flows/combo/dryrun/needs"
+	"github.com/combo-flows/combo/dryrun/internal/needs"
 	"github.com/combo-flows/combo/dryrun/script"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/journal"

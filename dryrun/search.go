@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/combo-flows/combo/dryrun/needs"
+	"github.com/combo-flows/combo/dryrun/internal/needs"
 	"github.com/combo-flows/combo/dryrun/script"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/sites"

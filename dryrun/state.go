@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/dryrun/needs"
+	"github.com/combo-flows/combo/dryrun/internal/needs"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/review"
 	"github.com/combo-flows/combo/runner/sites"

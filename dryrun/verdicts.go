@@ -6,7 +6,7 @@ import (
 
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/types"
-	"github.com/combo-flows/combo/dryrun/needs"
+	"github.com/combo-flows/combo/dryrun/internal/needs"
 	"github.com/combo-flows/combo/dryrun/script"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/review"

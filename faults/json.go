@@ -2,7 +2,6 @@ package faults
 
 import (
 	"bytes"
-	"encoding/json"
 	"os"
 	"path/filepath"
 
@@ -62,8 +61,7 @@ func (f Fault) MarshalJSON() ([]byte, error) {
 		}
 	}
 	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
+	encoder := source.JSONEncoder(&data, "")
 	err := encoder.Encode(out)
 	return data.Bytes(), err
 }

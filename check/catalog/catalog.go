@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/combo-flows/combo/faults/source"
 )
 
 // Places lists the folders of a catalogue. In each list, the later folder wins a name.
@@ -54,7 +56,7 @@ func list(folders []Folder) ([]*Entry, error) {
 	for _, folder := range folders {
 		files, err := fs.ReadDir(folder.FS, ".")
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("cannot list %s: %w", folder.Path, cause(err))
+			return nil, fmt.Errorf("cannot list %s: %w", folder.Path, source.Cause(err))
 		}
 		for _, file := range files {
 			// Editors and macOS leave hidden files such as .#a.md and ._a.md beside the real ones.

@@ -116,7 +116,7 @@ func (e *Entry) Parse() (*syntax.Document, *faults.Fault) {
 	t := e.text()
 	switch {
 	case t.err != nil:
-		return nil, &faults.Fault{Code: faults.NotAFlow, Location: t.file.At(source.Span{}), Message: "the file cannot be read: " + cause(t.err).Error()}
+		return nil, &faults.Fault{Code: faults.NotAFlow, Location: t.file.At(source.Span{}), Message: "the file cannot be read: " + source.Cause(t.err).Error()}
 	case t.parsed == nil:
 		return syntax.ParseDocument(t.file)
 	}
@@ -145,12 +145,4 @@ func ReadFile(folder fs.FS, name string, limit int64) ([]byte, error) {
 	}
 	data, err := io.ReadAll(io.LimitReader(file, limit))
 	return data, errors.Join(err, file.Close())
-}
-
-// cause drops the path from an error, since it is relative to a folder that the reader does not know.
-func cause(err error) error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err
-	}
-	return err
 }

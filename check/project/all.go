@@ -1,7 +1,6 @@
 package project
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -139,7 +138,7 @@ func (p *Project) filesUnder(dir string) ([]string, error) {
 	err := fs.WalkDir(p.FS(dir), ".", func(name string, file fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-			return fmt.Errorf("cannot list %s: %w", filepath.Join(dir, name), errors.Unwrap(err))
+			return fmt.Errorf("cannot list %s: %w", filepath.Join(dir, name), source.Cause(err))
 		case file.IsDir() && name != "." && (file.Name() == "node_modules" || file.Name()[0] == '.' && file.Name() != ".pi"):
 			return fs.SkipDir
 		case file.IsDir() && strings.HasSuffix(filepath.ToSlash(filepath.Join(dir, name)), "/.pi/runs"):

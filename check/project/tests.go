@@ -1,7 +1,6 @@
 package project
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -117,7 +116,7 @@ func readTests(folder catalog.Folder, name string) (*source.File, error) {
 	// Even as UTF-16, a file that is cut here is still past the parser's limit, and is refused.
 	data, err := catalog.ReadFile(folder.FS, name, 2*syntax.MaxYAMLBytes+4)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, cmp.Or(errors.Unwrap(err), err))
+		return nil, fmt.Errorf("cannot read %s: %w", path, source.Cause(err))
 	}
 	return source.Decode(path, data), nil
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+
+	"github.com/combo-flows/combo/faults/source"
 )
 
 // Show returns a value as a model or a person reads it: a string bare, and
@@ -37,8 +39,7 @@ type jsonWriter struct {
 
 func newJSONWriter() jsonWriter {
 	buffer := new(bytes.Buffer)
-	encoder := json.NewEncoder(buffer)
-	encoder.SetEscapeHTML(false)
+	encoder := source.JSONEncoder(buffer, "")
 	return jsonWriter{buffer, encoder}
 }
 

@@ -155,9 +155,7 @@ func saveScript(path string, s *script.Script) error {
 	text := bytes.NewBufferString(s.YAML(""))
 	if filepath.Ext(path) == ".json" {
 		text.Reset()
-		encoder := json.NewEncoder(text)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
+		encoder := source.JSONEncoder(text, "  ")
 		if err := encoder.Encode(s); err != nil {
 			return err
 		}

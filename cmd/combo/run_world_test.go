@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/combo-flows/combo/runner/git/gittest"
+	"github.com/combo-flows/combo/runner/gittest"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/model/modeltest"
 	"github.com/combo-flows/combo/runner/rundir"

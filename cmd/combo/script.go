@@ -15,7 +15,6 @@ import (
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/launch"
 	"github.com/combo-flows/combo/runner/script"
-	"github.com/combo-flows/combo/runner/script/engine"
 	"github.com/combo-flows/combo/runner/script/scriptjob"
 )
 
@@ -38,7 +37,7 @@ func (a *app) scriptCommand() *cobra.Command {
 	cmd.Flag(engineFlag).Hidden = true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *isEngine {
-			return engine.Serve(a.stdin, os.Stdout) //nolint:forbidigo // It is a pipe to the parent, which reads JSON.
+			return script.ServeEngine(a.stdin, os.Stdout) //nolint:forbidigo // It is a pipe to the parent, which reads JSON.
 		}
 		p, err := start.settle(a, cmd)
 		if err != nil {

@@ -31,7 +31,9 @@ func TestTextStaysText(t *testing.T) {
 			&journal.LifeStart{},
 			&journal.Request{Path: visit, Subagent: text, Model: text},
 			&journal.VisitEnd{Visit: journal.Visit{Path: visit}, Error: failure, Agent: text, StartMs: 100, WallMs: 200},
-			&journal.RunEnd{Error: failure, Path: text, Unlanded: []journal.Copy{{Path: text, Branch: text}}, Usage: agent.Usage{WallMs: 400}},
+			&journal.RunEnd{
+				Setback: journal.Setback{Error: failure, Path: text}, Unlanded: []journal.Copy{{Path: text, Branch: text}}, Usage: agent.Usage{WallMs: 400},
+			},
 		),
 		Transcripts: [][]agent.Entry{nil, {
 			{N: 1, Type: agent.OpenEntry, Subagent: text, Parent: text},

@@ -13,7 +13,7 @@ import (
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/runner/agent"
-	"github.com/combo-flows/combo/runner/git/gittest"
+	"github.com/combo-flows/combo/runner/gittest"
 	"github.com/combo-flows/combo/runner/launch"
 	"github.com/combo-flows/combo/runner/rundir"
 )

@@ -14,10 +14,10 @@ import (
 
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/runner/agent"
-	"github.com/combo-flows/combo/runner/git"
+	"github.com/combo-flows/combo/runner/internal/git"
+	"github.com/combo-flows/combo/runner/internal/process"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/launch"
-	"github.com/combo-flows/combo/runner/process"
 	"github.com/combo-flows/combo/runner/rundir"
 )
 

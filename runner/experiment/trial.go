@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 
 	"github.com/combo-flows/combo/runner/attach"
-	"github.com/combo-flows/combo/runner/git"
+	"github.com/combo-flows/combo/runner/internal/git"
+	"github.com/combo-flows/combo/runner/internal/process"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/launch"
-	"github.com/combo-flows/combo/runner/process"
 	"github.com/combo-flows/combo/runner/rundir"
 )
 

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/combo-flows/combo/runner/agent"
@@ -10,6 +11,18 @@ import (
 type RunEnd struct {
 	OK     bool `json:"ok"`
 	Output any  `json:"output,omitempty"`
+	Setback
+	// Absorbed and Unlanded count every life.
+	Absorbed []Absorbed `json:"absorbed,omitempty"`
+	// Unlanded are the copies whose work is not in the tree.
+	Unlanded []Copy `json:"unlanded,omitempty"`
+	// Usage is what this life spent.
+	Usage agent.Usage `json:"usage"`
+}
+
+// Setback is why work did not end well: it failed, or it paused. The zero value is neither.
+// Whatever reports an end holds one, so that the journal, the commands, MCP and experiments say it in the same words.
+type Setback struct {
 	// Error is the failure at its origin, not what the blocks around it made of it.
 	Error  *agent.Failure `json:"error,omitempty"`
 	Paused agent.Reason   `json:"paused,omitempty"`
@@ -18,12 +31,20 @@ type RunEnd struct {
 	// Why explains a pause, and Question is the one that it waits on, if any.
 	Why      string    `json:"why,omitempty"`
 	Question *Question `json:"question,omitempty"`
-	// Absorbed and Unlanded count every life.
-	Absorbed []Absorbed `json:"absorbed,omitempty"`
-	// Unlanded are the copies whose work is not in the tree.
-	Unlanded []Copy `json:"unlanded,omitempty"`
-	// Usage is what this life spent.
-	Usage agent.Usage `json:"usage"`
+}
+
+// SetbackOf sorts an error, which may be nil. One that is neither a failure nor a pause is [Unavailable].
+func SetbackOf(err error) Setback {
+	if err == nil {
+		return Setback{}
+	}
+	if pause, ok := errors.AsType[*agent.Pause](err); ok {
+		return Setback{Paused: pause.Reason, Why: pause.Message}
+	}
+	if failure, ok := errors.AsType[*agent.Failure](err); ok {
+		return Setback{Error: failure}
+	}
+	return Setback{Error: &agent.Failure{Kind: Unavailable, Message: err.Error()}}
 }
 
 // Absorbed counts, over all its visits, what one node let the run go on from.

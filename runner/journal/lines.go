@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/combo-flows/combo/faults/source"
 )
 
 // AppendLine appends an entry to dst as one line of JSON, with its line end.
@@ -16,8 +18,7 @@ func AppendLine(dst []byte, entry Entry) ([]byte, error) {
 	}
 	head := append(append(append(dst, `{"type":"`...), entry.Type()...), '"')
 	out := bytes.NewBuffer(head)
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
+	encoder := source.JSONEncoder(out, "")
 	if err := encoder.Encode(entry); err != nil {
 		return dst, fmt.Errorf("writing a %s entry: %w", entry.Type(), err)
 	}

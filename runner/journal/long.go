@@ -7,6 +7,8 @@ import (
 	"io"
 	"maps"
 	"slices"
+
+	"github.com/combo-flows/combo/faults/source"
 )
 
 // longLine is the length from which a line is written and read piece by piece. The output of a map
@@ -79,8 +81,7 @@ func WriteLine(w io.Writer, entry Entry) error {
 	}
 	line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("}\n")), []byte(`,"`+key+`":null`))
 	out := &valueWriter{w: w}
-	out.encoder = json.NewEncoder(&out.pending)
-	out.encoder.SetEscapeHTML(false)
+	out.encoder = source.JSONEncoder(&out.pending, "")
 	out.pending.Write(line)
 	out.pending.WriteString(`,"` + key + `":`)
 	out.value(value)

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/combo-flows/combo/check/project"
-	"github.com/combo-flows/combo/runner/process"
+	"github.com/combo-flows/combo/runner/internal/process"
 	"github.com/combo-flows/combo/runner/rundir"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
-	"github.com/combo-flows/combo/runner/external"
+	"github.com/combo-flows/combo/runner/internal/external"
 )
 
 // onCLI reports whether an agent's turns go to an installed CLI.

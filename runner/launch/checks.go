@@ -9,7 +9,7 @@ import (
 
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
-	"github.com/combo-flows/combo/runner/process"
+	"github.com/combo-flows/combo/runner/internal/process"
 	"github.com/combo-flows/combo/runner/rundir"
 )
 

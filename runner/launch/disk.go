@@ -5,7 +5,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/combo-flows/combo/runner/git"
+	"github.com/combo-flows/combo/runner/internal/git"
 )
 
 // diskFull goes by the system's word or git's, never by what a script or a hook printed.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
-	"github.com/combo-flows/combo/runner/git"
+	"github.com/combo-flows/combo/runner/internal/git"
 	"github.com/combo-flows/combo/runner/journal"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
-	"github.com/combo-flows/combo/runner/git/gittest"
+	"github.com/combo-flows/combo/runner/gittest"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/launch"
 )

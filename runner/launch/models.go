@@ -12,8 +12,8 @@ import (
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner/agent"
-	"github.com/combo-flows/combo/runner/model/provider"
-	"github.com/combo-flows/combo/runner/process"
+	"github.com/combo-flows/combo/runner/internal/process"
+	"github.com/combo-flows/combo/runner/internal/provider"
 )
 
 // ModelUse is one model of a run, and the nodes that run on it.

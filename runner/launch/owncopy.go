@@ -7,7 +7,7 @@ import (
 
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner"
-	"github.com/combo-flows/combo/runner/git"
+	"github.com/combo-flows/combo/runner/internal/git"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/rundir"
 )

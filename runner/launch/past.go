@@ -13,9 +13,9 @@ import (
 	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/attach"
-	"github.com/combo-flows/combo/runner/git"
+	"github.com/combo-flows/combo/runner/internal/git"
+	"github.com/combo-flows/combo/runner/internal/process"
 	"github.com/combo-flows/combo/runner/journal"
-	"github.com/combo-flows/combo/runner/process"
 	"github.com/combo-flows/combo/runner/rundir"
 )
 

@@ -9,10 +9,10 @@ import (
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
-	"github.com/combo-flows/combo/runner/external"
-	"github.com/combo-flows/combo/runner/git"
+	"github.com/combo-flows/combo/runner/internal/external"
+	"github.com/combo-flows/combo/runner/internal/git"
+	"github.com/combo-flows/combo/runner/internal/model"
 	"github.com/combo-flows/combo/runner/journal"
-	"github.com/combo-flows/combo/runner/model"
 )
 
 // connect gives the run its real ports.

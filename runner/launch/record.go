@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/combo-flows/combo/runner"
-	"github.com/combo-flows/combo/runner/git"
+	"github.com/combo-flows/combo/runner/internal/git"
 	"github.com/combo-flows/combo/runner/rundir"
 )
 

@@ -17,10 +17,10 @@ import (
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/attach"
 	"github.com/combo-flows/combo/runner/compose"
-	"github.com/combo-flows/combo/runner/git"
+	"github.com/combo-flows/combo/runner/internal/git"
+	"github.com/combo-flows/combo/runner/internal/process"
+	"github.com/combo-flows/combo/runner/internal/provider"
 	"github.com/combo-flows/combo/runner/journal"
-	"github.com/combo-flows/combo/runner/model/provider"
-	"github.com/combo-flows/combo/runner/process"
 	"github.com/combo-flows/combo/runner/rundir"
 )
 

@@ -9,8 +9,8 @@ import (
 	"syscall"
 
 	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/internal/tools"
 	"github.com/combo-flows/combo/runner/rundir"
-	"github.com/combo-flows/combo/runner/tools"
 )
 
 // newBox returns the maker of the run's tools.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/combo-flows/combo/runner/agent"
-	"github.com/combo-flows/combo/runner/git"
-	"github.com/combo-flows/combo/runner/tools"
+	"github.com/combo-flows/combo/runner/internal/git"
+	"github.com/combo-flows/combo/runner/internal/tools"
 )
 
 // witness is the [tools.Witness] of one turn. An error of the record's own ends the life,

@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/combo-flows/combo/faults/durable"
+	"github.com/combo-flows/combo/faults/source"
 )
 
 // An experiment's folder has one folder for each cell in cellsDir, with that cell's run in cellRunDir.
@@ -75,7 +76,7 @@ func SaveFile(path string, data []byte) error {
 
 // SaveJSON is [SaveFile] for a value.
 func SaveJSON(path string, value any) error {
-	data, err := encode(value, "  ")
+	data, err := source.JSON(value, "  ")
 	if err != nil {
 		return err
 	}

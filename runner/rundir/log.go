@@ -10,6 +10,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner/journal"
 )
 
@@ -142,7 +143,7 @@ func (l *log) stream(emit func(io.Writer) error) error {
 }
 
 func (l *log) writeJSON(value any) error {
-	line, err := encode(value, "")
+	line, err := source.JSON(value, "")
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@ package rundir
 import (
 	"encoding/json"
 	"os"
+
+	"github.com/combo-flows/combo/faults/source"
 )
 
 const socketFile = "socket.json"
@@ -24,7 +26,7 @@ func (d *Dir) Socket() (socket Socket) {
 
 // NoteSocket replaces the note. It is not synced, since no socket outlives the machine.
 func (w *Writer) NoteSocket(socket Socket) error {
-	data, err := encode(socket, "")
+	data, err := source.JSON(socket, "")
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/runner/agent"
-	"github.com/combo-flows/combo/runner/script/engine"
+	"github.com/combo-flows/combo/runner/internal/engine"
 )
 
 // DefaultProfile is the agent of a call that names none.

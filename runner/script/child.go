@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/combo-flows/combo/runner/process"
-	"github.com/combo-flows/combo/runner/script/engine"
+	"github.com/combo-flows/combo/runner/internal/engine"
+	"github.com/combo-flows/combo/runner/internal/process"
 )
 
 const (
@@ -133,3 +133,6 @@ func (h *head) Write(p []byte) (int, error) {
 	*h = append(*h, p[:min(len(p), 1000-len(*h))]...)
 	return len(p), nil
 }
+
+// ServeEngine is the child process in which a script runs: see [Options.Engine]. It returns when its input ends.
+func ServeEngine(stdin io.Reader, stdout io.Writer) error { return engine.Serve(stdin, stdout) }

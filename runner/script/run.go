@@ -12,12 +12,12 @@ import (
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/compose"
-	"github.com/combo-flows/combo/runner/script/engine"
+	"github.com/combo-flows/combo/runner/internal/engine"
 )
 
 // Options are what a script runs with. Engine, Team and Profile are required.
 type Options struct {
-	// Engine is a command that calls [engine.Serve] on its stdin and stdout.
+	// Engine is a command that calls [ServeEngine] on its stdin and stdout.
 	Engine []string
 	Team   *compose.Team
 	// Profile returns the agent with a name, or why it may not run. It is asked once for each name.

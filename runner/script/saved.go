@@ -160,7 +160,7 @@ func load(files fs.FS, name, path string) (*Script, error) {
 	// UTF-16 takes up to twice the bytes, so this much shows that any file is past the limit.
 	data, err := catalog.ReadFile(files, name, 2*MaxBytes+8)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", faults.ShortPath(path), cmp.Or(errors.Unwrap(err), err))
+		return nil, fmt.Errorf("cannot read %s: %w", faults.ShortPath(path), source.Cause(err))
 	}
 	return Parse(source.Decode(path, data))
 }

@@ -21,8 +21,8 @@ import (
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/compose"
+	"github.com/combo-flows/combo/runner/internal/engine"
 	"github.com/combo-flows/combo/runner/script"
-	"github.com/combo-flows/combo/runner/script/engine"
 )
 
 const meta = `export const meta = { name: "t", description: "A test" }` + "\n"

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/combo-flows/combo/runner/process"
+	"github.com/combo-flows/combo/runner/internal/process"
 )
 
 // LocalModel is the id under which the real servers offer their model: Hugging

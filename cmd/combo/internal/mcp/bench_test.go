@@ -15,7 +15,7 @@ import (
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/cmd/combo/internal/mcp"
 	"github.com/combo-flows/combo/runner/agent"
-	"github.com/combo-flows/combo/runner/git/gittest"
+	"github.com/combo-flows/combo/runner/gittest"
 	"github.com/combo-flows/combo/runner/launch"
 )
 

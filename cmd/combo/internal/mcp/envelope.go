@@ -9,6 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/combo-flows/combo/faults/render"
+	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
@@ -87,8 +88,7 @@ func (e *envelope) refuse(err error) (*sdk.CallToolResult, error) {
 // answer returns the envelope both as data and as text, since clients read one or the other.
 func (e *envelope) answer() (*sdk.CallToolResult, error) {
 	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
+	encoder := source.JSONEncoder(&text, "")
 	if err := encoder.Encode(e); err != nil {
 		return nil, err
 	}

@@ -6,12 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"os/exec"
 	"strconv"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/combo-flows/combo/runner/process"
 )
 
 // The tools that only read are the commands of the same purpose, so both always say the same.
@@ -19,14 +18,15 @@ import (
 
 // printed returns what a command prints. Faults that it was asked to find are no error of the tool's.
 func (s *Server) printed(ctx context.Context, findsFaults bool, stdin string, args ...string) (*sdk.CallToolResult, error) {
-	var text strings.Builder
-	code, err := new(process.Runner).Run(ctx, process.Command{
-		Args: append([]string{s.Program}, args...), Dir: s.Project.Dir, Stdin: strings.NewReader(stdin), Stdout: &text, Stderr: &text,
-	})
-	if err != nil {
-		return nil, err
+	command := exec.CommandContext(ctx, s.Program, args...)
+	command.Dir, command.Stdin = s.Project.Dir, strings.NewReader(stdin)
+	text, err := command.CombinedOutput()
+	if ctx.Err() != nil || command.ProcessState == nil {
+		return nil, cmp.Or(ctx.Err(), err)
 	}
-	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text.String()}}, IsError: code > 1 || code == 1 && !findsFaults}, nil
+	code := command.ProcessState.ExitCode()
+	isError := code != 0 && (code != 1 || !findsFaults)
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(text)}}, IsError: isError}, nil
 }
 
 func (s *Server) list(command string) handler[struct{}] {

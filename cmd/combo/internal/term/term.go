@@ -3,7 +3,6 @@
 package term
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/faults/styled"
 )
 
@@ -115,9 +115,7 @@ func (w *Writer) Control(before Sequence, lines []styled.Line, after Sequence) {
 
 // JSON writes one value, indented, with a line end.
 func (w *Writer) JSON(value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
+	encoder := source.JSONEncoder(w, "  ")
 	return encoder.Encode(value)
 }
 

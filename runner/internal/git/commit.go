@@ -1,0 +1,204 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/combo-flows/combo/faults/styled"
+	"github.com/combo-flows/combo/runner/internal/process"
+)
+
+// Commit commits HEAD plus the run's changes on branch, as the user and with their hooks, and returns
+// the commit. With no change left it gives none. It refuses when HEAD has left the branch.
+func (r *Record) Commit(ctx context.Context, visit, branch, message string, once Once) (sha string, err error) {
+	repo := r.repo
+	if err := repo.OnBranch(ctx, branch); err != nil {
+		return "", err
+	}
+	err = repo.locking(branch, func() error {
+		if sha, err = repo.earlierCommit(ctx, once.Earlier); err != nil {
+			return err
+		}
+		p, settled, err := r.planCommit(ctx)
+		if err != nil {
+			return err
+		}
+		if sha == "" {
+			sha, err = r.commit(ctx, visit, message, p, once)
+		}
+		if err != nil && sha == "" {
+			return err
+		}
+		// The commit stands whatever follows, so a failure must leave its mark for the next life.
+		p.SHA = sha
+		if err := errors.Join(err, r.afterCommit(context.WithoutCancel(ctx), p, settled)); err != nil {
+			return fmt.Errorf("%w: %w", ErrUnfinished, err)
+		}
+		return nil
+	})
+	return sha, err
+}
+
+// planCommit also returns how many steps the plan covers. A hook may add more.
+func (r *Record) planCommit(ctx context.Context) (p *commitPlan, steps int, err error) {
+	w := r.own()
+	defer w.mu.Unlock()
+	if err := w.catchUp(ctx, r.repo.own, ""); err != nil {
+		return nil, 0, err
+	}
+	p, err = w.planCommit(ctx)
+	return p, len(w.steps), err
+}
+
+// commit makes the commit from an index of its own, so that nothing which the person has staged enters it.
+// Its mark is the author's date that it gives the commit, then the parent. Unlike the message and the tree, no hook changes those.
+func (r *Record) commit(ctx context.Context, visit, message string, p *commitPlan, once Once) (sha string, err error) {
+	own := r.repo.own
+	if err := errors.Join(p.refusal(own.top), r.repo.operation()); err != nil || len(p.changes) == 0 {
+		return "", err
+	}
+	if lock := filepath.Join(own.gitDir, "index.lock"); !vanishes(lock) {
+		return "", fmt.Errorf("another git command holds %s; wait for it, or remove that file if there is none, then resume", lock)
+	}
+	// A second ago, since no commit that the person makes after a kill can have that date.
+	date := time.Now().Add(-time.Second)
+	mark := fmt.Sprintf("%d %s", date.Unix(), p.head)
+	err = own.withIndex(func(scratch tree) error {
+		if err := r.fillIndex(ctx, scratch, p); err != nil {
+			return err
+		}
+		if err := once.record(mark); err != nil {
+			return err
+		}
+		// Had HEAD moved, the commit would take back whatever the person has just committed.
+		if head, err := own.resolve(ctx, "HEAD"); err != nil || head != p.head {
+			return errors.Join(err, errors.New("HEAD moved while the commit was being made; resume to try again"))
+		}
+		args := []string{"commit", "--quiet", "--cleanup=whitespace", "--file=-", fmt.Sprintf("--date=@%d %s", date.Unix(), date.Format("-0700"))}
+		asUser := process.Command{
+			Args: append([]string{"git"}, args...), Dir: own.top,
+			Env: []string{"GIT_INDEX_FILE=" + scratch.index}, Stdin: strings.NewReader(printable(message)),
+		}
+		taken, err := scratch.guardHooks(ctx, &asUser, p.guarded)
+		if err != nil {
+			return err
+		}
+		// To the record, hooks are like a check: they may format the run's files.
+		var refused error
+		err = r.Check(ctx, own.top, visit, func() { refused = own.run(ctx, asUser, args) })
+		if paths := taken(); len(paths) > 0 {
+			refused = fmt.Errorf("a hook staged what is not the run's to commit, in %s; set that aside and resume, "+
+				"or commit your own work too with `combo resume --include-changes`", styled.FirstOf(paths, 5))
+		}
+		return errors.Join(refused, err)
+	})
+	// A stop may have come after the commit, while a later hook ran.
+	sha, errFind := r.repo.earlierCommit(context.WithoutCancel(ctx), mark)
+	if sha != "" && ctx.Err() != nil {
+		return sha, errFind
+	}
+	return sha, errors.Join(err, errFind)
+}
+
+// fillIndex gives a temporary index the commit's tree, and the repository its blobs.
+func (r *Record) fillIndex(ctx context.Context, scratch tree, p *commitPlan) error {
+	versions := make([]version, len(p.changes))
+	for i, c := range p.changes {
+		versions[i] = c.After
+	}
+	if err := r.repo.own.in(r.objects()).send(ctx, versions, r.repo.own); err != nil {
+		return err
+	}
+	// Starting from the user's index spares git from reading every file.
+	if err := copyIndex(filepath.Join(scratch.gitDir, "index"), scratch.index); err != nil {
+		return err
+	}
+	if _, err := scratch.git(ctx, "read-tree", "--reset", cmp.Or(p.head, r.repo.objectID("tree", nil))); err != nil {
+		return err
+	}
+	return scratch.setInIndex(ctx, p.changes)
+}
+
+// afterCommit brings the user's index up to the commit, and notes that its steps are settled. It can be done again.
+func (r *Record) afterCommit(ctx context.Context, p *commitPlan, settled int) error {
+	if p.SHA != "" {
+		if err := r.repo.own.catchUpIndex(ctx, p); err != nil {
+			return err
+		}
+	}
+	w := r.own()
+	defer w.mu.Unlock()
+	return w.write(note{Commit: &p.Commit, Settled: settled})
+}
+
+// catchUpIndex merges a commit into the index, so that what the person had staged stays staged.
+func (t tree) catchUpIndex(ctx context.Context, p *commitPlan) error {
+	parent, err := t.resolve(ctx, p.SHA+"^")
+	if err != nil {
+		return err
+	}
+	changes, err := t.changes(ctx, parent, p.SHA)
+	if err != nil {
+		return err
+	}
+	staged, err := t.staged(ctx)
+	if err != nil {
+		return err
+	}
+	var updates []change
+	for _, c := range changes {
+		merged, ok, err := t.merge(ctx, staged[c.Path], c)
+		if err != nil {
+			return err
+		}
+		// What `git add --intent-to-add` stages is empty, and holds nothing to keep.
+		if p.given[c.Path] || !ok && staged[c.Path].ID == t.repo.objectID("blob", nil) {
+			merged, ok = c.After, true
+		}
+		if ok {
+			updates = append(updates, change{Path: c.Path, After: merged})
+		}
+	}
+	vanishes(filepath.Join(t.gitDir, "index.lock"))
+	if err := t.setInIndex(ctx, updates); err != nil {
+		return err
+	}
+	// Until the new entries have the files' times, commands such as `git diff-index` call them changed.
+	_, err = noneAtOne(t.git(ctx, "update-index", "-q", "--refresh"))
+	return err
+}
+
+// printable drops a message's control characters, which `git log` would send to a terminal.
+func printable(message string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, message)
+}
+
+// earlierCommit returns the commit that followed a mark, even under later ones of the user's, or nothing.
+func (r *Repo) earlierCommit(ctx context.Context, mark string) (string, error) {
+	if mark == "" {
+		return "", nil
+	}
+	date, parent, _ := strings.Cut(mark, " ")
+	args := []string{"rev-list", "--ignore-missing", "--reverse", "--format=%at %H", "HEAD"}
+	if parent != "" {
+		args = append(args, "^"+parent)
+	}
+	out, err := r.own.git(ctx, append(args, "--")...)
+	for line := range strings.Lines(out) {
+		if sha, ok := strings.CutPrefix(strings.TrimSpace(line), date+" "); ok {
+			return sha, nil
+		}
+	}
+	return "", err
+}

@@ -1,0 +1,92 @@
+// Package model is the native backend: the one agent loop, which sends a
+// conversation to a model, runs the tools that it calls, and repeats until there
+// is an answer. It also decides when to try a request again, pause, or compact.
+//
+// Package provider resolves a model's name, package wire speaks to it, and
+// package modeltest stands in for it.
+package model
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/combo-flows/combo/check/catalog"
+	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/internal/provider"
+	"github.com/combo-flows/combo/runner/internal/wire"
+)
+
+// Driver is the [agent.Driver] for `backend: native`. Only Models is required.
+type Driver struct {
+	Models *provider.Registry
+	// Tools returns the tools for a turn. Only those in the agent's
+	// list are offered or run. `subagent` comes from the pool.
+	Tools func(*agent.Work) []agent.Tool
+	// Backoff is the first wait before a request is tried again. It is half a second when zero.
+	Backoff time.Duration
+	// Silence is how long a server may send nothing. When it is zero that is 5
+	// minutes, or 20 for a local server, which is silent while it reads a prompt.
+	Silence time.Duration
+
+	clients sync.Map // *provider.Model to *wire.Client
+	schemas sync.Map // a tool's schema, as a string, to *types.Schema
+}
+
+// Model implements [agent.Driver].
+func (d *Driver) Model(a *catalog.Agent, turn agent.Turn) string {
+	name := cmp.Or(turn.Model, a.Model)
+	if model, err := d.Models.Resolve(context.Background(), name); err == nil {
+		return model.Name
+	}
+	return name
+}
+
+// Steerable implements [agent.Steerable].
+func (*Driver) Steerable() {}
+
+// Run implements [agent.Driver].
+func (d *Driver) Run(ctx context.Context, work *agent.Work) (agent.Reply, error) {
+	model, err := d.Models.Resolve(ctx, cmp.Or(work.Model, work.Agent.Model))
+	if err != nil {
+		return agent.Reply{}, &agent.Failure{Kind: agent.Provider, Message: err.Error()}
+	}
+	t := &turn{
+		Work: work, driver: d, model: model, client: d.client(model),
+		system:   SystemPrompt(work.Agent, work.Dir),
+		thinking: cmp.Or(work.Thinking, model.Thinking, work.Agent.Thinking),
+		tools:    d.toolsFor(work),
+	}
+	work.Remember(agent.SystemPrompt, t.system)
+	return t.run(ctx)
+}
+
+func (d *Driver) client(model *provider.Model) *wire.Client {
+	client, ok := d.clients.Load(model)
+	if !ok {
+		silence := 5 * time.Minute
+		if model.Key == "" {
+			silence = 20 * time.Minute
+		}
+		client, _ = d.clients.LoadOrStore(model, wire.NewClient(model, cmp.Or(d.Silence, silence)))
+	}
+	return client.(*wire.Client)
+}
+
+// toolsFor returns what a turn offers. The answer's tool is last, and has no Run.
+func (d *Driver) toolsFor(work *agent.Work) []agent.Tool {
+	var tools []agent.Tool
+	if d.Tools != nil {
+		tools = d.Tools(work)
+	}
+	tools = slices.DeleteFunc(slices.Concat(tools, work.Tools), func(tool agent.Tool) bool { return !work.Agent.Has(tool.Name) })
+	if work.Agent.Has("subagent") {
+		tools = append(tools, work.SubagentTool())
+	}
+	if answer := work.Answer; answer != nil {
+		tools = append(tools, agent.Tool{Name: answer.Tool, Description: answer.Description, Schema: answer.Schema})
+	}
+	return tools
+}

@@ -1,0 +1,124 @@
+// Package wire sends one request to a model and reads its streamed reply, in any
+// of three formats: Chat Completions, Responses and Anthropic's Messages. It
+// says what kind of trouble a failed request met, and never tries again by itself.
+package wire
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/internal/provider"
+)
+
+// Request is one request for a reply.
+type Request struct {
+	System   string
+	Messages []agent.Message
+	Tools    []agent.Tool
+	// Force asks for a call of a tool, where the provider allows.
+	Force bool
+	// AnswerTool names the tool whose call ends the turn, if any.
+	AnswerTool string
+	// Thinking is one of our levels, or empty for the model's default.
+	Thinking string
+	// MaxTokens bounds the reply. Zero leaves it to the provider.
+	MaxTokens int
+	// NoEcho leaves out the reasoning that earlier replies asked to get back.
+	NoEcho bool
+	// Delta is given each piece of text or of reasoning as it comes.
+	Delta func(kind agent.EventType, text string)
+}
+
+// Reply is what came of a request, whether or not it failed.
+type Reply struct {
+	// Message's Usage is set for any reply that ended, and for a failed request that was given figures.
+	agent.Message
+	// BrokeOff marks a failed request that the provider may bill, beyond any figures
+	// that it gave: its reply had begun, or we stopped waiting for one.
+	BrokeOff bool
+	// Written is about how many tokens had come by then.
+	Written int
+}
+
+// Client talks to one model. It is safe for concurrent use.
+type Client struct {
+	model *provider.Model
+	// silence is how long a server may send nothing.
+	silence time.Duration
+
+	mu sync.Mutex
+	// dialect starts as the model's, and changes with [Client.Adapt].
+	dialect provider.Dialect
+}
+
+// NewClient returns a client that gives up on a request when the server has been silent for so long.
+func NewClient(model *provider.Model, silence time.Duration) *Client {
+	return &Client{model: model, silence: silence, dialect: model.Dialect}
+}
+
+// Send makes a request. Its error is an [*Error] or the context's.
+// A reply that was [Cut] or [Void] keeps its text, and loses its calls.
+func (c *Client) Send(ctx context.Context, request Request) (Reply, error) {
+	c.mu.Lock()
+	x := &exchange{Request: request, model: c.model, dialect: c.dialect, silence: c.silence}
+	c.mu.Unlock()
+	x.Messages = x.portable(request.Messages)
+
+	err := x.run(ctx)
+	failure, _ := errors.AsType[*Error](err)
+	if failure != nil {
+		failure.sent = x.dialect
+		failure.Message = x.explain(failure)
+	}
+	message := agent.Message{Role: agent.AssistantRole, Model: c.model.Name, Usage: x.reply.usage}
+	ended := err == nil || failure != nil && (failure.Kind == Cut || failure.Kind == Void)
+	if ended {
+		message.Text, message.Thinking = x.reply.text.String(), x.reply.thinking.String()
+		message.Usage = cmp.Or(message.Usage, new(agent.Unreported()))
+	}
+	if message.Usage != nil && !message.Usage.Cost.Known() {
+		message.Usage.Cost = c.model.Price.Cost(*message.Usage)
+	}
+	if err == nil {
+		message.Calls, message.Echo = x.reply.finishCalls(request.Messages), x.reply.echo
+	}
+	// Most servers send a token in each event, and a token is about four bytes.
+	return Reply{message, !ended && (x.events > 0 || x.abandoned), max(x.events, x.reply.size/4)}, err
+}
+
+// Adapt changes the request, or all later ones, when a server refused an
+// optional field by name. It reports whether there is anything new to try.
+func (c *Client) Adapt(failure *Error, request *Request) bool {
+	if failure.Status != 400 && failure.Status != 422 && failure.Status != 500 || failure.Kind != Refused && failure.Kind != Broken {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	sent, says := failure.sent, failure.says
+	switch {
+	case request.Force && !sent.NoForcing && says("tool_choice", "tool choice"):
+		c.dialect.NoForcing = true
+	case !request.NoEcho && hasEcho(request.Messages) && says("signature", "encrypted", "`thinking` block", "messages.") && says("thinking", "reasoning", "encrypted"):
+		request.NoEcho = true
+	case request.Thinking != "" && !sent.NoEffort && says("effort", "thinking", "reasoning"):
+		c.dialect.NoEffort = true
+	case c.model.API != provider.Completions:
+		return false
+	case !sent.NoStreamOptions && says("stream_options"):
+		c.dialect.NoStreamOptions = true
+	case !sent.Alternate && says("must alternate", "unexpected role"):
+		c.dialect.Alternate = true
+	case request.MaxTokens > 0 && sent.MaxTokensField == c.model.Dialect.MaxTokensField && says(sent.MaxTokensField):
+		c.dialect.MaxTokensField = provider.MaxTokens
+		if sent.MaxTokensField == provider.MaxTokens {
+			c.dialect.MaxTokensField = provider.MaxCompletionTokens
+		}
+	default:
+		return false
+	}
+	return true
+}

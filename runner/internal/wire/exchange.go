@@ -1,0 +1,176 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	"github.com/sashabaranov/go-openai"
+
+	"github.com/combo-flows/combo/runner/internal/provider"
+)
+
+// httpClient follows no redirect, which could take a key to another host.
+var httpClient = sync.OnceValue(func() *http.Client {
+	return &http.Client{
+		Transport: &http.Transport{
+			Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true,
+			MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute, TLSHandshakeTimeout: 20 * time.Second,
+			DialContext: (&net.Dialer{Timeout: 20 * time.Second}).DialContext,
+			// Pings find a connection that died while the machine slept.
+			HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+		},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+})
+
+// exchange is one request and its reply. It is the HTTP client of both SDKs, so
+// that they share one notion of failure, and one bound on time and memory.
+type exchange struct {
+	Request
+	model   *provider.Model
+	dialect provider.Dialect
+	silence time.Duration
+
+	// body replaces the one that the SDK wrote, when it is set.
+	body     []byte
+	watchdog *time.Timer
+	stream   *stream
+	reply    reply
+	// events counts those of the reply, and abandoned is set when we stopped waiting for it.
+	events    int
+	abandoned bool
+}
+
+func (x *exchange) run(parent context.Context) error {
+	return x.watch(parent, func(ctx context.Context) error {
+		switch x.model.API {
+		case provider.Responses:
+			return x.responses(ctx)
+		case provider.Messages:
+			return x.messages(ctx)
+		default:
+			return x.chat(ctx)
+		}
+	})
+}
+
+// watch runs talk until the server falls silent, and makes its error an [*Error], or the context's.
+func (x *exchange) watch(parent context.Context, talk func(context.Context) error) error {
+	ctx, cancel := context.WithCancel(parent)
+	defer cancel()
+	x.watchdog = time.AfterFunc(x.silence, cancel)
+	defer x.watchdog.Stop()
+
+	err := talk(ctx)
+	if err == nil {
+		return nil
+	}
+	x.abandoned = ctx.Err() != nil
+	if parent.Err() != nil {
+		return parent.Err()
+	}
+	if x.abandoned {
+		return &Error{Kind: Unreachable, Message: fmt.Sprintf("nothing came for %s", x.silence)}
+	}
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure
+	}
+	return &Error{Kind: Broken, Message: "the reply cannot be read: " + err.Error()}
+}
+
+// Do is called by an SDK, once.
+func (x *exchange) Do(request *http.Request) (*http.Response, error) {
+	response, err := x.send(request)
+	if err != nil {
+		return nil, err
+	}
+	x.stream = newStream(x, response.Body)
+	response.Body = x.stream
+	return response, nil
+}
+
+// send returns a response that is a success.
+func (x *exchange) send(request *http.Request) (*http.Response, error) {
+	if x.body != nil {
+		request.ContentLength = int64(len(x.body))
+		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(x.body)), nil }
+		request.Body, _ = request.GetBody()
+	}
+	request.Header.Set("User-Agent", "combo")
+	// With this, which is not sent, net/http at once sends a request again when the server had closed its reused connection.
+	request.Header["Idempotency-Key"] = nil
+	for name, value := range x.model.Headers {
+		request.Header.Set(name, value)
+	}
+	response, err := httpClient().Do(request)
+	if err != nil {
+		if wrapped, ok := errors.AsType[*url.Error](err); ok {
+			err = wrapped.Err // The URL may hold a secret.
+		}
+		return nil, &Error{Kind: Unreachable, Message: err.Error(), NotListening: notListening(err)}
+	}
+	if response.StatusCode < http.StatusMultipleChoices {
+		return response, nil
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
+	return nil, classify(response.StatusCode, response.Header, body)
+}
+
+func (x *exchange) openAI() *openai.Client {
+	config := openai.DefaultConfig(x.model.Key)
+	config.BaseURL, config.HTTPClient, config.EmptyMessagesLimit = x.model.BaseURL, x, math.MaxUint
+	return openai.NewClientWithConfig(config)
+}
+
+// notListening reports whether nothing answers at a port of this machine.
+func notListening(err error) bool {
+	failed, ok := errors.AsType[*net.OpError](err)
+	if !ok || failed.Op != "dial" {
+		return false
+	}
+	address, ok := failed.Addr.(*net.TCPAddr)
+	return ok && address.IP.IsLoopback()
+}
+
+// rawStream is a stream of go-openai, whose own types lose fields that we need.
+type rawStream interface {
+	RecvRaw() ([]byte, error)
+	Close() error
+}
+
+// read gives each event to handle, until the stream ends or handle returns [io.EOF].
+func (x *exchange) read(events rawStream, handle func(data []byte) error) error {
+	defer events.Close()
+	for {
+		data, err := events.RecvRaw()
+		if err == nil {
+			err = cmp.Or(handle(data), x.reply.bounded())
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// effort returns the provider's word for the thinking level, if one is to be sent.
+func (x *exchange) effort() string {
+	if x.dialect.NoEffort {
+		return ""
+	}
+	return x.model.Effort(x.Thinking)
+}
+
+func (x *exchange) forcing() bool { return x.Force && !x.dialect.NoForcing }

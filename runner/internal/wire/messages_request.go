@@ -1,0 +1,108 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/anthropics/anthropic-sdk-go"
+	"github.com/anthropics/anthropic-sdk-go/packages/param"
+
+	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/internal/provider"
+)
+
+const (
+	// defaultMaxTokens is asked for when a model's limit is unknown, since this format must have one.
+	defaultMaxTokens = 16384
+	// minThinkingBudget is the least that Anthropic takes.
+	minThinkingBudget = 1024
+)
+
+func (x *exchange) messagesRequest() anthropic.MessageNewParams {
+	p := anthropic.MessageNewParams{
+		Model:     x.model.ID,
+		MaxTokens: int64(cmp.Or(x.MaxTokens, defaultMaxTokens)),
+		System:    []anthropic.TextBlockParam{{Text: x.System, CacheControl: anthropic.NewCacheControlEphemeralParam()}},
+		Messages:  x.messagesHistory(),
+	}
+	for _, t := range x.Tools {
+		p.Tools = append(p.Tools, anthropic.ToolUnionParam{OfTool: &anthropic.ToolParam{
+			Name: t.Name, Description: anthropic.String(t.Description), InputSchema: param.Override[anthropic.ToolInputSchemaParam](t.Schema),
+		}})
+	}
+	x.messagesThinking(&p)
+	if x.forcing() && p.Thinking.OfEnabled == nil && p.Thinking.OfAdaptive == nil {
+		p.ToolChoice.OfAny = &anthropic.ToolChoiceAnyParam{}
+	}
+	return p
+}
+
+func (x *exchange) messagesThinking(p *anthropic.MessageNewParams) {
+	// Models that take "max", and those too new to be listed, choose their own budget.
+	adaptive := slices.Contains(x.model.Levels, "max") || x.dialect.Server == provider.Anthropic && x.model.Window == 0
+	switch effort := x.effort(); {
+	case effort == "":
+	case x.Thinking == provider.Off:
+		p.Thinking.OfDisabled = new(anthropic.NewThinkingConfigDisabledParam())
+	case adaptive:
+		p.Thinking.OfAdaptive = &anthropic.ThinkingConfigAdaptiveParam{}
+		p.OutputConfig.Effort = anthropic.OutputConfigEffort(strings.Replace(effort, "minimal", "low", 1))
+	default:
+		budgets := map[string]int64{"minimal": minThinkingBudget, "low": 4096, "medium": 10240, "high": 20480, "xhigh": 32768, "max": 49152}
+		if budget := min(budgets[x.Thinking], p.MaxTokens*3/4); budget >= minThinkingBudget {
+			p.Thinking = anthropic.ThinkingConfigParamOfEnabled(budget)
+		}
+	}
+}
+
+// messagesHistory sets cache breakpoints where this request ends, and where the last one did.
+func (x *exchange) messagesHistory() []anthropic.MessageParam {
+	var history []anthropic.MessageParam
+	for _, m := range x.Messages {
+		role, blocks := anthropic.MessageParamRoleUser, []anthropic.ContentBlockParamUnion{anthropic.NewTextBlock(m.Text)}
+		switch m.Role {
+		case agent.AssistantRole:
+			role, blocks = anthropic.MessageParamRoleAssistant, replyBlocks(m)
+		case agent.ToolRole:
+			blocks[0] = anthropic.NewToolResultBlock(m.CallID, m.Text, m.Failed)
+		case agent.UserRole:
+		}
+		if last := len(history) - 1; last >= 0 && history[last].Role == role {
+			history[last].Content = append(history[last].Content, blocks...)
+		} else {
+			history = append(history, anthropic.MessageParam{Role: role, Content: blocks})
+		}
+	}
+	for i := len(history) - 1; i >= max(len(history)-3, 0); i -= 2 {
+		if control := history[i].Content[len(history[i].Content)-1].GetCacheControl(); control != nil {
+			*control = anthropic.NewCacheControlEphemeralParam()
+		}
+	}
+	return history
+}
+
+// replyBlocks returns the blocks of an earlier reply, in the order in which they came.
+func replyBlocks(m agent.Message) []anthropic.ContentBlockParamUnion {
+	var echo messagesEcho
+	if _ = json.Unmarshal(m.Echo, &echo); len(echo.Blocks) == 0 {
+		echo.Blocks = append([]echoBlock{{Type: textBlock, Text: m.Text}}, slices.Repeat([]echoBlock{{Type: toolUseBlock}}, len(m.Calls))...)
+	}
+	var blocks []anthropic.ContentBlockParamUnion
+	calls := m.Calls
+	for _, b := range echo.Blocks {
+		switch {
+		case b.Type == textBlock && strings.TrimSpace(b.Text) != "":
+			blocks = append(blocks, anthropic.NewTextBlock(b.Text))
+		case b.Type == thinkingBlock:
+			blocks = append(blocks, anthropic.NewThinkingBlock(b.Signature, b.Text))
+		case b.Type == redactedBlock:
+			blocks = append(blocks, anthropic.NewRedactedThinkingBlock(b.Text))
+		case b.Type == toolUseBlock && len(calls) > 0:
+			blocks = append(blocks, anthropic.NewToolUseBlock(calls[0].ID, json.RawMessage(calls[0].Arguments), calls[0].Tool))
+			calls = calls[1:]
+		}
+	}
+	return blocks
+}
