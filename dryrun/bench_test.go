@@ -8,7 +8,7 @@ import (
 
 	"github.com/combo-flows/combo/check/checktest"
 	"github.com/combo-flows/combo/dryrun"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner/sites"
 )
@@ -45,9 +45,9 @@ func BenchmarkDryRun(b *testing.B) {
 		for _, prompts := range []bool{false, true} {
 			b.Run(fmt.Sprintf("visits=%d/prompts=%v", visits, prompts), func(b *testing.B) {
 				tree := sites.Of(checktest.Text(b, fmt.Sprintf(loopFlow, visits/4)))
-				answers, _ := script.Parse(tree, source.NewFile("answers.yaml", loopAnswers))
+				given, _ := answers.Parse(tree, source.NewFile("answers.yaml", loopAnswers))
 				for b.Loop() {
-					if result := must(dryrun.Run(b.Context(), tree, dryrun.Options{Input: "go", Script: answers, Prompts: prompts})); result.End.Usage.Turns != visits/2 {
+					if result := must(dryrun.Run(b.Context(), tree, dryrun.Options{Input: "go", Answers: given, Prompts: prompts})); result.End.Usage.Turns != visits/2 {
 						b.Fatal(result.End)
 					}
 				}

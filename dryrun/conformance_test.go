@@ -13,7 +13,7 @@ import (
 
 	"github.com/combo-flows/combo/check/checktest"
 	"github.com/combo-flows/combo/dryrun"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/journal"
@@ -66,7 +66,7 @@ func TestConformance(t *testing.T) {
 func runCase(t *testing.T, files checktest.Files) map[string]any {
 	t.Helper()
 	tree := sites.Of(checktest.Flow(t, files, "f"))
-	answers, found := script.Parse(tree, source.NewFile("answers.json", files["answers.json"]))
+	given, found := answers.Parse(tree, source.NewFile("answers.json", files["answers.json"]))
 	if found != nil {
 		var lines []string
 		for _, fault := range found {
@@ -78,7 +78,7 @@ func runCase(t *testing.T, files checktest.Files) map[string]any {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := dryrun.Run(t.Context(), tree, dryrun.Options{Input: fromJSON(files["input.json"]), Script: answers, From: from})
+	result, err := dryrun.Run(t.Context(), tree, dryrun.Options{Input: fromJSON(files["input.json"]), Answers: given, From: from})
 	if errors.As(err, new(*runner.Refusal)) {
 		return map[string]any{"ok": false, "refused": true}
 	}

@@ -8,7 +8,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/sites"
@@ -21,9 +21,9 @@ const MostSteps = 1_000_000
 type Options struct {
 	// Input is a value of the flow's input type. It is made up when it is nil.
 	Input any
-	// Script must have been read for this tree. When it is nil, every answer is made up.
-	Script *script.Script
-	// Fill makes up the answers that Script leaves out.
+	// Answers must have been read for this tree. When it is nil, every answer is made up.
+	Answers *answers.Set
+	// Fill makes up the answers that Answers leaves out.
 	Fill bool
 	// Diff is what `diff` reads.
 	Diff string
@@ -45,7 +45,7 @@ type Result struct {
 	MadeUp int
 	Turns  []Turn
 
-	used []script.Use
+	used []answers.Use
 }
 
 // Turn is one attempt of an agent node, as a model would get it.
@@ -57,16 +57,16 @@ type Turn struct {
 }
 
 // Used returns a script of the answers that the run took, given or made up.
-func (r *Result) Used() *script.Script { return script.Of(r.used) }
+func (r *Result) Used() *answers.Set { return answers.Of(r.used) }
 
 // Run walks a flow once. Made-up answers take it to success, if any can, through as many nodes as
 // they can. The error is a [*runner.Refusal], ctx's, or says that the run passed [MostSteps] or [PrintLimit].
 func Run(ctx context.Context, tree *sites.Tree, options Options) (*Result, error) {
 	walker := runner.New(tree)
 	result := &Result{Input: options.Input}
-	p := &player{tree: tree, script: options.Script, diff: options.Diff, mostSteps: MostSteps}
-	if p.script == nil {
-		p.script, options.Fill = &script.Script{}, true
+	p := &player{tree: tree, answers: options.Answers, diff: options.Diff, mostSteps: MostSteps}
+	if p.answers == nil {
+		p.answers, options.Fill = &answers.Set{}, true
 	}
 	p.watch = func(entry journal.Entry) {
 		if _, live := entry.(*journal.VisitStart); !live {

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/sites"
 )
@@ -22,7 +22,7 @@ type follower struct {
 	agent string
 	// failing is the visit that was last made to fail, and failure how. Its retries fail too.
 	failing string
-	failure *script.Answer
+	failure *answers.Answer
 	// instead gives one node's failures another kind.
 	instead Way
 }
@@ -52,7 +52,7 @@ func (f *follower) see(entry journal.Entry) {
 	f.state.see(entry, f.player.site)
 }
 
-func (f *follower) answer(site *sites.Site, path string) *script.Answer {
+func (f *follower) answer(site *sites.Site, path string) *answers.Answer {
 	if path == f.failing {
 		return f.failure
 	}
@@ -73,7 +73,7 @@ func (f *follower) answer(site *sites.Site, path string) *script.Answer {
 	answer := options[option](own)
 	if answer != nil && answer.Err != nil {
 		if site == f.instead.Site {
-			answer = script.Fail(f.instead.Kind)
+			answer = answers.Fail(f.instead.Kind)
 		}
 		f.failing, f.failure = path, answer
 	}

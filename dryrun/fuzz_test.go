@@ -9,7 +9,7 @@ import (
 
 	"github.com/combo-flows/combo/check/checktest"
 	"github.com/combo-flows/combo/dryrun"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/journal"
@@ -27,11 +27,11 @@ func FuzzScriptAndJournal(f *testing.F) {
 			trees, inputs = append(trees, sites.Of(checktest.Flow(f, files, "f"))), append(inputs, fromJSON(files["input.json"]))
 		}
 	}
-	f.Fuzz(func(t *testing.T, which uint8, answers, lines string) {
+	f.Fuzz(func(t *testing.T, which uint8, text, lines string) {
 		i := int(which) % len(trees)
-		given, found := script.Parse(trees[i], source.NewFile("answers", answers))
+		given, found := answers.Parse(trees[i], source.NewFile("answers", text))
 		for _, fault := range found {
-			if span := fault.Span; span.Start < 0 || span.End < span.Start || len(answers) < span.End {
+			if span := fault.Span; span.Start < 0 || span.End < span.Start || len(text) < span.End {
 				t.Errorf("%s is at %v", fault.Message, span)
 			}
 		}
@@ -39,7 +39,7 @@ func FuzzScriptAndJournal(f *testing.F) {
 		if found != nil || err != nil {
 			return
 		}
-		_, err = dryrun.Run(t.Context(), trees[i], dryrun.Options{Input: inputs[i], Script: given, From: from, Prompts: true})
+		_, err = dryrun.Run(t.Context(), trees[i], dryrun.Options{Input: inputs[i], Answers: given, From: from, Prompts: true})
 		if err != nil && !errors.As(err, new(*runner.Refusal)) {
 			t.Error(err)
 		}

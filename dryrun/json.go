@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/combo-flows/combo/check/types"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/runner/agent"
 )
@@ -45,7 +45,7 @@ type DocumentEnding struct {
 	Column  int        `json:"column,omitempty"`
 	// Input is the one that Answers go with.
 	Input   json.RawMessage `json:"input"`
-	Answers *script.Script  `json:"answers"`
+	Answers *answers.Set    `json:"answers"`
 	// Also holds the other conditions of the node that fail it with the same kind.
 	Also []DocumentEnding `json:"also,omitempty"`
 }

@@ -6,8 +6,8 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/dryrun/internal/needs"
-	"github.com/combo-flows/combo/dryrun/script"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/sites"
@@ -48,12 +48,12 @@ func fittingInput(ctx context.Context, walker *runner.Walker, tree *sites.Tree, 
 	inputs, _ := needs.Values(tree.Flow.Input, needs.Of(tree, false).Need(needs.Input, nil), "input", needs.Full)
 	best, most, succeeds, steps := inputs[0], -1, false, 0
 	for i := 0; len(inputs) > 1 && i < len(inputs) && steps < improvingSteps; i++ {
-		p := &player{tree: tree, script: options.Script, mostSteps: improvingSteps, watch: func(journal.Entry) {}}
+		p := &player{tree: tree, answers: options.Answers, mostSteps: improvingSteps, watch: func(journal.Entry) {}}
 		end, err := p.run(ctx, walker, inputs[i], options.From)
 		if err != nil {
 			return nil, err
 		}
-		used := map[*script.Answer]bool{}
+		used := map[*answers.Answer]bool{}
 		for _, use := range p.used {
 			used[use.Answer] = true
 		}
@@ -98,7 +98,7 @@ func (s *search) widest() *route {
 				continue
 			}
 			r := best[at].extend(option, e)
-			if len(s.given.Script.Entries) > 0 {
+			if len(s.given.Answers.Entries) > 0 {
 				r.setbacks = 0 // Those that a script causes are meant, and not to be dodged.
 			}
 			if r.beats(best[e.to]) {

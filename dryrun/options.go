@@ -3,8 +3,8 @@ package dryrun
 import (
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/types"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/dryrun/internal/needs"
-	"github.com/combo-flows/combo/dryrun/script"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/review"
@@ -12,10 +12,10 @@ import (
 )
 
 // option is one way to answer a node. A verdict's depends on what its agent has left open.
-type option func(own []journal.Obligation) *script.Answer
+type option func(own []journal.Obligation) *answers.Answer
 
-func always(answer *script.Answer) option {
-	return func([]journal.Obligation) *script.Answer { return answer }
+func always(answer *answers.Answer) option {
+	return func([]journal.Obligation) *answers.Answer { return answer }
 }
 
 // menu lists the answers that are worth trying at each node, the plainest first.
@@ -43,16 +43,16 @@ func (m *menu) make(site *sites.Site) (options []option) {
 		outputs = m.values(nil, m.tree.Flow.Input, m.needs.Need(needs.Input, nil), "input")
 	case site.Fork() != nil:
 		return m.landings(site)
-	case script.TypeOf(site) == review.Parameters():
+	case answers.TypeOf(site) == review.Parameters():
 		options = m.verdicts(site)
 	default:
 		outputs = m.outputs(site)
 	}
 	for _, output := range outputs {
-		options = append(options, always(script.Give(output)))
+		options = append(options, always(answers.Give(output)))
 	}
 	for _, kind := range m.failures(site) {
-		options = append(options, always(script.Fail(kind)))
+		options = append(options, always(answers.Fail(kind)))
 	}
 	return options
 }
@@ -62,7 +62,7 @@ func (m *menu) failures(site *sites.Site) []agent.Kind {
 	if site == nil || m.needs.Hopeful && !m.mayHelp(site) {
 		return nil
 	}
-	kinds := script.Failures(site)
+	kinds := answers.Failures(site)
 	return kinds[:len(kinds)-len(m.twins(site))]
 }
 
@@ -71,7 +71,7 @@ func (m *menu) twins(site *sites.Site) []agent.Kind {
 	if site.Kind() == flow.KindAsk || m.needs.Need(needs.Ended, site).Field("error") != nil {
 		return nil
 	}
-	return script.Failures(site)[1:]
+	return answers.Failures(site)[1:]
 }
 
 // isFatal reports whether failing a node ends the run with nothing more to learn: nothing absorbs
@@ -180,7 +180,7 @@ func (m *menu) readsLandings(block *sites.Site) bool {
 
 func (m *menu) landings(block *sites.Site) []option {
 	if m.readsLandings(block) {
-		return []option{always(nil), always(script.Refuse("made-up conflict"))}
+		return []option{always(nil), always(answers.Refuse("made-up conflict"))}
 	}
 	return []option{always(nil)}
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
@@ -71,7 +71,7 @@ type Ending struct {
 	// End is that run's last entry. A failure that the flow does not decide has no run before [Report.ShowAll].
 	End     *journal.RunEnd
 	Input   any
-	Answers *script.Script
+	Answers *answers.Set
 
 	// trails are those to try, and trail is the one that the run took.
 	trails trails
@@ -156,7 +156,7 @@ func (s *search) show(ctx context.Context, want Ending) (got Ending, err error) 
 // replay runs a trail to the run's end, and adds what it reaches to covered, which may be nil.
 // The node of instead, if it has one, fails with its kind whenever it fails. A run that is too long gives the zero Ending.
 func (s *search) replay(ctx context.Context, trail []int, covered Coverage, instead Way) (Ending, error) {
-	p := &player{tree: s.menu.tree, script: s.given.Script, mostSteps: MostSteps}
+	p := &player{tree: s.menu.tree, answers: s.given.Answers, mostSteps: MostSteps}
 	p.watch = func(entry journal.Entry) {
 		if covered != nil {
 			covered.Add(p.tree, entry)
@@ -172,5 +172,5 @@ func (s *search) replay(ctx context.Context, trail []int, covered Coverage, inst
 	if p.steps > MostSteps {
 		return Ending{}, nil
 	}
-	return Ending{Way: wayOfRun(p.tree, end), End: end, Input: input, Answers: script.Of(p.used), trail: trail}, nil
+	return Ending{Way: wayOfRun(p.tree, end), End: end, Input: input, Answers: answers.Of(p.used), trail: trail}, nil
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/combo-flows/combo/check/checktest"
 	"github.com/combo-flows/combo/dryrun"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/dryrun/flowgen"
-	"github.com/combo-flows/combo/dryrun/script"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner/sites"
 )
@@ -85,16 +85,16 @@ func replayEndings(t *testing.T, tree *sites.Tree, report *dryrun.Report) map[st
 		}
 		found[want] = true
 		text := ending.Answers.YAML("")
-		answers, faults := script.Parse(tree, source.NewFile("answers.yaml", text))
+		given, faults := answers.Parse(tree, source.NewFile("answers.yaml", text))
 		if faults != nil {
 			t.Fatalf("%s: %v in\n%s", want, faults[0].Message, text)
 		}
-		result := must(dryrun.Run(t.Context(), tree, dryrun.Options{Input: ending.Input, Script: answers}))
+		result := must(dryrun.Run(t.Context(), tree, dryrun.Options{Input: ending.Input, Answers: given}))
 		if got := endingOf(tree, result.End); got != want || result.Unscripted != "" {
 			t.Errorf("the script for %s gives %s %s:\n%s", want, got, result.Unscripted, text)
 		}
 		again := must(dryrun.FromJournal(t.Context(), tree.Flow, ending.Input, result.Journal))
-		if replayed := must(dryrun.Run(t.Context(), tree, dryrun.Options{Input: ending.Input, Script: again})); !cmp.Equal(summary(result), summary(replayed)) {
+		if replayed := must(dryrun.Run(t.Context(), tree, dryrun.Options{Input: ending.Input, Answers: again})); !cmp.Equal(summary(result), summary(replayed)) {
 			t.Errorf("the script made from the journal of %s runs differently: %s", want, cmp.Diff(summary(result), summary(replayed)))
 		}
 	}
@@ -185,8 +185,8 @@ nodes:
   - { id: gate, choice: [{ when: input == "question", do: [{ id: lint, check: a.sh }] }, { when: input == "chore", do: [{ id: test, check: b.sh }] }], default: [] }
 ---
 `))
-	answers, _ := script.Parse(tree, source.NewFile("answers.yaml", "gate/test: { fail: timeout }"))
-	if result := must(dryrun.Run(t.Context(), tree, dryrun.Options{Script: answers})); result.Input != "chore" || result.End.Path != "gate/test" {
+	given, _ := answers.Parse(tree, source.NewFile("answers.yaml", "gate/test: { fail: timeout }"))
+	if result := must(dryrun.Run(t.Context(), tree, dryrun.Options{Answers: given})); result.Input != "chore" || result.End.Path != "gate/test" {
 		t.Errorf("with the input %v it ended %+v", result.Input, result.End)
 	}
 }
@@ -201,7 +201,7 @@ nodes:
 ---
 `))
 	saved := must(dryrun.Run(t.Context(), tree, dryrun.Options{})).Used()
-	if end := must(dryrun.Run(t.Context(), tree, dryrun.Options{Script: saved})).End; !end.OK {
+	if end := must(dryrun.Run(t.Context(), tree, dryrun.Options{Answers: saved})).End; !end.OK {
 		t.Errorf("it ended %+v", end)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
@@ -15,11 +15,11 @@ import (
 // player is every port of one dry run. It takes each answer from a script, else from fill.
 type player struct {
 	tree    *sites.Tree
-	script  *script.Script
-	cursors script.Cursors
+	answers *answers.Set
+	cursors answers.Cursors
 	// fill answers what the script does not. It may be nil, and may return nil for a hole.
 	// For a block it answers the patch of the branch at path, and nil lets that apply.
-	fill func(site *sites.Site, path string) *script.Answer
+	fill func(site *sites.Site, path string) *answers.Answer
 	// watch gets every entry, and every visit's start.
 	watch func(journal.Entry)
 	diff  string
@@ -32,7 +32,7 @@ type player struct {
 	site *sites.Site
 	stop context.CancelFunc
 	// used holds the answers taken, and filled counts those that came from fill.
-	used   []script.Use
+	used   []answers.Use
 	filled int
 	// scouting is set for a run of the search, which needs no record of its answers.
 	scouting bool
@@ -47,7 +47,7 @@ type player struct {
 func (p *player) run(ctx context.Context, walker *runner.Walker, input any, from []journal.Entry) (*journal.RunEnd, error) {
 	ctx, p.stop = context.WithCancel(ctx)
 	defer p.stop()
-	p.cursors = script.Cursors{}
+	p.cursors = answers.Cursors{}
 	return walker.Run(ctx, runner.Options{Input: input, From: from, NoPrompts: p.turns == nil, Ports: runner.Ports{
 		Agents: agents{p}, Checks: p, Git: p, Copies: copies{p}, Person: person{p}, Call: p.call, Watch: p.see,
 		Journal:  unwritten{p},
@@ -76,9 +76,9 @@ func (p *player) step() {
 	}
 }
 
-func (p *player) find(site *sites.Site, path string) *script.Answer {
-	var answer *script.Answer
-	if entry := p.script.Find(site, path); entry != nil {
+func (p *player) find(site *sites.Site, path string) *answers.Answer {
+	var answer *answers.Answer
+	if entry := p.answers.Find(site, path); entry != nil {
 		answer = p.cursors.Take(entry, path)
 	}
 	if answer == nil && p.fill != nil {
@@ -87,7 +87,7 @@ func (p *player) find(site *sites.Site, path string) *script.Answer {
 		}
 	}
 	if answer != nil && !p.scouting {
-		p.used = append(p.used, script.Use{Site: site, Path: path, Answer: answer})
+		p.used = append(p.used, answers.Use{Site: site, Path: path, Answer: answer})
 	}
 	return answer
 }
@@ -95,7 +95,7 @@ func (p *player) find(site *sites.Site, path string) *script.Answer {
 // take returns the next answer for the visit at path, and stops the run when there is none.
 func (p *player) take(path string) (any, error) { return p.give(p.find(p.site, path), path) }
 
-func (p *player) give(answer *script.Answer, path string) (any, error) {
+func (p *player) give(answer *answers.Answer, path string) (any, error) {
 	switch {
 	case answer == nil:
 		p.hole = path
@@ -109,7 +109,7 @@ func (p *player) give(answer *script.Answer, path string) (any, error) {
 
 // call answers a call that has a key. One with none is walked.
 func (p *player) call(visit journal.Visit) (output any, answered bool, err error) {
-	if p.script.Find(p.site, visit.Path) == nil {
+	if p.answers.Find(p.site, visit.Path) == nil {
 		return nil, false, nil
 	}
 	output, err = p.take(visit.Path)

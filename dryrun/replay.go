@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
@@ -15,15 +15,15 @@ import (
 
 // FromJournal returns a script that takes a dry run with that input through the decisions of a real
 // run, as its last life left them. Where the run was stopped, paused or killed, the script has a hole.
-func FromJournal(ctx context.Context, f *flow.Flow, input any, entries []journal.Entry) (*script.Script, error) {
+func FromJournal(ctx context.Context, f *flow.Flow, input any, entries []journal.Entry) (*answers.Set, error) {
 	tree := sites.Of(f)
 	walker := runner.New(tree)
-	p := &player{tree: tree, script: &script.Script{}, replaying: true, mostSteps: MostSteps, watch: func(journal.Entry) {}}
+	p := &player{tree: tree, answers: &answers.Set{}, replaying: true, mostSteps: MostSteps, watch: func(journal.Entry) {}}
 	r := record(entries)
 	r.plain = follow(newSearch(tree, walker, Options{Input: input}, true).menu, p, nil, []int{0})
 	p.fill = r.answer
 	_, err := p.run(ctx, walker, input, nil)
-	return script.Of(p.used), err
+	return answers.Of(p.used), err
 }
 
 // recording is what the visits of a real run gave, by path.
@@ -62,26 +62,26 @@ func record(entries []journal.Entry) *recording {
 	return r
 }
 
-func (r *recording) answer(site *sites.Site, path string) *script.Answer {
+func (r *recording) answer(site *sites.Site, path string) *answers.Answer {
 	end := r.ends[path]
 	switch {
 	case site.Fork() != nil && r.refusals[path] != "":
-		return script.Refuse(r.refusals[path])
+		return answers.Refuse(r.refusals[path])
 	case site.Fork() != nil:
 		return nil
 	case end == nil || !end.OK && end.Error.Kind == journal.Cancelled:
 		return r.unfinished(site, path)
 	case !end.OK:
 		return failureOf(site, end)
-	case script.TypeOf(site) == review.Parameters():
+	case answers.TypeOf(site) == review.Parameters():
 		return r.verdict(site, end)
 	}
-	return script.Give(end.Output)
+	return answers.Give(end.Output)
 }
 
 // unfinished makes up an answer for a visit that `fail-fast` cut or skipped, since a dry run must
 // finish each branch before the next can fail. Any other visit that did not end is a hole.
-func (r *recording) unfinished(site *sites.Site, path string) *script.Answer {
+func (r *recording) unfinished(site *sites.Site, path string) *answers.Answer {
 	for around := journal.Parent(path); around != ""; around = journal.Parent(around) {
 		if end := r.ends[around]; end != nil && (end.OK || end.Error.Kind != agent.Stopped) {
 			return r.plain.answer(site, path)
@@ -91,18 +91,18 @@ func (r *recording) unfinished(site *sites.Site, path string) *script.Answer {
 }
 
 // failureOf returns the failure of a visit, or the nearest that a script can give.
-func failureOf(site *sites.Site, end *journal.VisitEnd) *script.Answer {
-	kinds := script.Failures(site)
+func failureOf(site *sites.Site, end *journal.VisitEnd) *answers.Answer {
+	kinds := answers.Failures(site)
 	switch {
 	case slices.Contains(kinds, end.Error.Kind):
-		return script.Fail(end.Error.Kind)
+		return answers.Fail(end.Error.Kind)
 	case end.Error.Kind == agent.Stopped && !end.Absorbed:
 		return nil
 	}
-	return script.Fail(kinds[0])
+	return answers.Fail(kinds[0])
 }
 
-func (r *recording) verdict(site *sites.Site, end *journal.VisitEnd) *script.Answer {
+func (r *recording) verdict(site *sites.Site, end *journal.VisitEnd) *answers.Answer {
 	did := r.verdicts[end.Path]
 	v := review.Verdict{Remarks: field[string](end.Output, "remarks"), Raised: did.Raised}
 	// A no always has a reason, so a verdict with none was a yes over what was still open.
@@ -114,5 +114,5 @@ func (r *recording) verdict(site *sites.Site, end *journal.VisitEnd) *script.Ans
 			own = slices.Delete(own, i, i+1)
 		}
 	}
-	return script.Decide(v)
+	return answers.Decide(v)
 }

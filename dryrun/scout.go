@@ -26,7 +26,7 @@ type scout struct {
 }
 
 func (s *search) try(ctx context.Context, at *point, option int) error {
-	p := &player{tree: s.menu.tree, script: s.given.Script, scouting: true, mostSteps: min(s.mostSteps-s.steps, MostSteps)}
+	p := &player{tree: s.menu.tree, answers: s.given.Answers, scouting: true, mostSteps: min(s.mostSteps-s.steps, MostSteps)}
 	sc := &scout{search: s, at: at, option: option, known: len(s.points)}
 	p.watch = sc.see
 	sc.follower = follow(s.menu, p, s.given.From, append(at.trail(), option))

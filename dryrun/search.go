@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/dryrun/internal/needs"
-	"github.com/combo-flows/combo/dryrun/script"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/sites"
 )
@@ -78,17 +78,17 @@ func (q *queue) Pop() any {
 // newSearch starts a search for every ending or, if it is hopeful, only for success.
 func newSearch(tree *sites.Tree, walker *runner.Walker, given Options, hopeful bool) *search {
 	m := &menu{tree: tree, needs: needs.Of(tree, hopeful), made: map[*sites.Site][]option{}, fatal: map[*sites.Site]bool{}}
-	if given.Script == nil {
-		given.Script = &script.Script{}
+	if given.Answers == nil {
+		given.Answers = &answers.Set{}
 	}
-	for _, entry := range given.Script.Entries {
+	for _, entry := range given.Answers.Entries {
 		for _, answer := range entry.Answers {
 			m.output(entry.Site).Learn(answer.Value)
 		}
 	}
 	if given.Input != nil {
 		m.needs.Need(needs.Input, nil).Learn(given.Input)
-		m.made[nil] = []option{always(script.Give(given.Input))}
+		m.made[nil] = []option{always(answers.Give(given.Input))}
 	}
 	s := &search{walker: walker, menu: m, given: given, points: map[needs.Digest]*point{}, met: map[*sites.Site]int{}, reached: map[Goal]link{}, mostSteps: SearchSteps}
 	s.root = s.add(0, nil, nil, 0)

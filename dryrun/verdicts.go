@@ -6,8 +6,8 @@ import (
 
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/types"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/dryrun/internal/needs"
-	"github.com/combo-flows/combo/dryrun/script"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/review"
 	"github.com/combo-flows/combo/runner/sites"
@@ -60,7 +60,7 @@ func (m *menu) manyReviewers(owner *sites.Site) bool {
 
 // verdict returns the option that leaves the agent with count obligations of its own, at least one of them new.
 func verdict(yes bool, remarks string, count int, text string) option {
-	return func(own []journal.Obligation) *script.Answer {
+	return func(own []journal.Obligation) *answers.Answer {
 		v := review.Verdict{Approved: yes, Remarks: remarks}
 		kept := min(len(own), max(count-1, 0))
 		for _, o := range own[kept:] {
@@ -70,6 +70,6 @@ func verdict(yes bool, remarks string, count int, text string) option {
 		if !yes && count == 0 && remarks == "" {
 			v.Remarks = "made-up remarks"
 		}
-		return script.Decide(v)
+		return answers.Decide(v)
 	}
 }

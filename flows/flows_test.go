@@ -10,7 +10,7 @@ import (
 	"github.com/combo-flows/combo/check/checktest"
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/dryrun"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/flows"
 	"github.com/combo-flows/combo/runner/sites"
@@ -80,8 +80,8 @@ func TestTroubleReachesWhoeverCanActOnIt(t *testing.T) {
 		{"build-attended", "gate/built/report: Docs are left", "gate/message", "Docs are left"},
 	} {
 		tree := sites.Of(checktest.Flow(t, nil, c.flow))
-		answers, found := script.Parse(tree, source.NewFile("answers.yaml", c.answers))
-		result, err := dryrun.Run(t.Context(), tree, dryrun.Options{Input: "a request", Script: answers, Fill: true, Prompts: true})
+		given, found := answers.Parse(tree, source.NewFile("answers.yaml", c.answers))
+		result, err := dryrun.Run(t.Context(), tree, dryrun.Options{Input: "a request", Answers: given, Fill: true, Prompts: true})
 		if found != nil || err != nil {
 			t.Fatal(c.answers, found, err)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/plan"
+	"github.com/combo-flows/combo/runner/progress"
 )
 
 // Diagram is a flowchart whose shapes can be told apart.
@@ -44,14 +45,14 @@ func New(p *plan.Plan) Diagram {
 	return Diagram{d.text.String(), d.shapes}
 }
 
-// Coloured returns the source with each node coloured by its state, as [plan.Fold.NodeStates] gives them.
-func (d Diagram) Coloured(states map[string]plan.State) string {
+// Coloured returns the source with each node coloured by its state, as [progress.Run.NodeStates] gives them.
+func (d Diagram) Coloured(states map[string]progress.State) string {
 	var out strings.Builder
 	out.WriteString(d.Text)
 	for _, class := range []struct {
-		state  plan.State
+		state  progress.State
 		colour string
-	}{{plan.OK, "#2da44e"}, {plan.Failed, "#e5534b"}, {plan.Running, "#218bff"}, {plan.Stopped, "#c69026"}, {plan.Paused, "#c69026"}} {
+	}{{progress.OK, "#2da44e"}, {progress.Failed, "#e5534b"}, {progress.Running, "#218bff"}, {progress.Stopped, "#c69026"}, {progress.Paused, "#c69026"}} {
 		var ids []string
 		for _, shape := range d.Shapes {
 			if states[shape.Row.Path] == class.state {

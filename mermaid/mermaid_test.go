@@ -10,6 +10,7 @@ import (
 	"github.com/combo-flows/combo/check/checktest"
 	"github.com/combo-flows/combo/mermaid"
 	"github.com/combo-flows/combo/plan"
+	"github.com/combo-flows/combo/runner/progress"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden diagram; then render it with Mermaid, and look at it")
@@ -21,7 +22,7 @@ func TestAwkwardIdsAndLabels(t *testing.T) {
 	}
 	p := plan.New(checktest.Text(t, string(text)))
 	diagram := mermaid.New(p)
-	got := diagram.Coloured(map[string]plan.State{"end": plan.OK, "default/start": plan.Failed, "x": plan.Skipped})
+	got := diagram.Coloured(map[string]progress.State{"end": progress.OK, "default/start": progress.Failed, "x": progress.Skipped})
 	if *update {
 		if err := os.WriteFile("testdata/awkward.mmd", []byte(got), 0o644); err != nil {
 			t.Fatal(err)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/faults/styled"
+	"github.com/combo-flows/combo/runner/progress"
 )
 
 // The columns of a drawing.
@@ -19,9 +20,9 @@ const (
 	columns
 )
 
-// Lines draws [Fold.Steps] within the view's width and height.
-func (f *Fold) Lines(view View) []styled.Line {
-	steps, hidden := fit(f.Steps(view), view.Height)
+// RunLines draws the [Steps] of a run within the view's width and height.
+func RunLines(run *progress.Run, view View) []styled.Line {
+	steps, hidden := fit(Steps(run, view), view.Height)
 	indent := "  "
 	if 0 < view.Width && view.Width < 60 {
 		indent = " "
@@ -99,11 +100,11 @@ func (s Step) draw(cells [columns]string, widths [columns]int, indent string) st
 	}
 	look, label, detail := s.look(), styled.Plain, styled.Faint
 	switch {
-	case s.State == Pending || s.State == Skipped:
+	case s.State == progress.Pending || s.State == progress.Skipped:
 		label = styled.Faint
-	case s.State == Running:
+	case s.State == progress.Running:
 		label = styled.Strong
-	case s.State == Failed || s.State == Stopped || s.Amiss:
+	case s.State == progress.Failed || s.State == progress.Stopped || s.Amiss:
 		detail = look.style
 	}
 	line := styled.New(look.style, margin+look.glyph).Add(label, " "+s.Label).Cut(widths[labelColumn])
@@ -132,7 +133,7 @@ func fit(steps []Step, height int) (kept []Step, hidden int) {
 	if height <= 0 || len(steps) <= height {
 		return steps, 0
 	}
-	now := max(slices.IndexFunc(steps, func(s Step) bool { return s.State != OK && s.Who != "" }), 0)
+	now := max(slices.IndexFunc(steps, func(s Step) bool { return s.State != progress.OK && s.Who != "" }), 0)
 	order := make([]int, len(steps))
 	for i := range order {
 		order[i] = i
@@ -152,26 +153,26 @@ func (s Step) weight() int {
 	switch {
 	case s.IsNote():
 		return 1
-	case s.State == Running:
+	case s.State == progress.Running:
 		return 3
-	case s.State == OK || s.State == Pending || s.State == Skipped:
+	case s.State == progress.OK || s.State == progress.Pending || s.State == progress.Skipped:
 		return 0
 	}
 	return 2
 }
 
 // Heading draws the run on one line: its state, its flow, and what all its lives have spent.
-func (f *Fold) Heading(view View) styled.Line {
-	look, total := f.State().look(), f.Total(view.Now)
-	line := styled.New(look.style, look.glyph).Add(styled.Strong, " "+f.Flow.Name)
+func Heading(run *progress.Run, view View) styled.Line {
+	look, total := lookOf(run.State()), run.Total(view.Now)
+	line := styled.New(look.style, look.glyph).Add(styled.Strong, " "+run.Flow.Name)
 	if view.NoFigures {
 		return line
 	}
 	line = line.Add(styled.Plain, "  "+Duration(total.WallMs)+", "+Spent(total))
 	var n notes
-	n.add(f.Budget.MaxTokens > 0, "cap "+styled.Count(f.Budget.MaxTokens, "token"))
-	n.add(f.Budget.MaxCost > 0, fmt.Sprintf("cap $%g", f.Budget.MaxCost))
-	n.add(len(f.Lives) > 1, "resumed "+styled.Count(len(f.Lives)-1, "time"))
+	n.add(run.Budget.MaxTokens > 0, "cap "+styled.Count(run.Budget.MaxTokens, "token"))
+	n.add(run.Budget.MaxCost > 0, fmt.Sprintf("cap $%g", run.Budget.MaxCost))
+	n.add(len(run.Lives) > 1, "resumed "+styled.Count(len(run.Lives)-1, "time"))
 	if len(n) > 0 {
 		line = line.Add(styled.Faint, "  ("+strings.Join(n, ", ")+")")
 	}

@@ -8,8 +8,9 @@ import (
 	"github.com/combo-flows/combo/check/checktest"
 	"github.com/combo-flows/combo/dryrun"
 	"github.com/combo-flows/combo/plan"
-	"github.com/combo-flows/combo/plan/report"
+	"github.com/combo-flows/combo/plan/html"
 	"github.com/combo-flows/combo/runner/journal"
+	"github.com/combo-flows/combo/runner/progress"
 	"github.com/combo-flows/combo/runner/sites"
 )
 
@@ -40,9 +41,9 @@ func FuzzJournal(f *testing.F) {
 		if again, _, err := journal.Parse([]byte(data[:kept] + "\n" + `{"type":"life_start"}`)); err != nil || len(again) != len(entries)+1 {
 			t.Fatalf("%d entries and one more were read as %d: %v", len(entries), len(again), err)
 		}
-		fold := plan.NewFold(build, entries...)
-		fits(t, fold.Lines(plan.View{Width: 40, Height: 10}), 40, 10)
-		must(t, report.Write(io.Discard, report.Run{Fold: fold}))
+		fold := progress.New(build, entries...)
+		fits(t, plan.RunLines(fold, plan.View{Width: 40, Height: 10}), 40, 10)
+		must(t, html.Write(io.Discard, html.Run{Progress: fold}))
 		_, _ = dryrun.Run(t.Context(), tree, dryrun.Options{Input: "x", From: entries})
 	})
 }

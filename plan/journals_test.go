@@ -9,11 +9,12 @@ import (
 
 	"github.com/combo-flows/combo/check/checktest"
 	"github.com/combo-flows/combo/dryrun"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner/journal"
+	"github.com/combo-flows/combo/runner/progress"
 	"github.com/combo-flows/combo/runner/sites"
 )
 
@@ -31,17 +32,17 @@ func TestTheWalkersJournals(t *testing.T) {
 		must(t, json.Unmarshal([]byte(files["input.json"]), &options.Input))
 		options.From, _, err = journal.Parse([]byte(files["from.jsonl"]))
 		must(t, err)
-		options.Script, _ = script.Parse(tree, source.NewFile("answers.json", files["answers.json"]))
+		options.Answers, _ = answers.Parse(tree, source.NewFile("answers.json", files["answers.json"]))
 		result, err := dryrun.Run(t.Context(), tree, options)
 		if err != nil {
 			continue // The case is of a resume that is refused.
 		}
 		folded++
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			fold := plan.NewFold(f, options.From...)
+			fold := progress.New(f, options.From...)
 			for _, entry := range result.Journal {
 				fold.Add(entry)
-				fits(t, fold.Lines(plan.View{Width: 20, Height: 5}), 20, 5)
+				fits(t, plan.RunLines(fold, plan.View{Width: 20, Height: 5}), 20, 5)
 			}
 			showsEveryEnd(t, fold, result.Journal)
 			if got, want := fold.Lives[len(fold.Lives)-1].Usage().Turns, result.End.Usage.Turns; got != want {
@@ -63,17 +64,17 @@ func fits(t *testing.T, lines []styled.Line, width, height int) {
 	}
 }
 
-func showsEveryEnd(t *testing.T, fold *plan.Fold, entries []journal.Entry) {
+func showsEveryEnd(t *testing.T, fold *progress.Run, entries []journal.Entry) {
 	t.Helper()
-	view, shown := plan.View{Every: true}, map[string]plan.State{}
-	for _, step := range fold.Steps(view) {
-		if shown[step.Path] = step.State; step.State == plan.Running {
-			t.Errorf("%s is %s:\n%s", step.Path, step.State, styled.Join(fold.Lines(view)))
+	view, shown := plan.View{Every: true}, map[string]progress.State{}
+	for _, step := range plan.Steps(fold, view) {
+		if shown[step.Path] = step.State; step.State == progress.Running {
+			t.Errorf("%s is %s:\n%s", step.Path, step.State, styled.Join(plan.RunLines(fold, view)))
 		}
 	}
 	for _, entry := range entries {
-		if end, ok := entry.(*journal.VisitEnd); ok && (shown[end.Path] == "" || (shown[end.Path] == plan.OK) != end.OK) {
-			t.Errorf("%s is shown as %q:\n%s", end.Path, shown[end.Path], styled.Join(fold.Lines(view)))
+		if end, ok := entry.(*journal.VisitEnd); ok && (shown[end.Path] == "" || (shown[end.Path] == progress.OK) != end.OK) {
+			t.Errorf("%s is shown as %q:\n%s", end.Path, shown[end.Path], styled.Join(plan.RunLines(fold, view)))
 		}
 	}
 }

@@ -1,8 +1,8 @@
 // Package plan shows a checked flow: as rows before it runs ([New]), and as
-// those rows filling in from its journal ([NewFold]).
+// those rows filling in as it runs ([RunLines]).
 //
 // The live view, `combo dry-run`, `combo show`, the HTML report and the editor
-// all draw the same [Fold].
+// all draw the same [progress.Run].
 package plan
 
 import (

@@ -19,6 +19,7 @@ import (
 	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
+	"github.com/combo-flows/combo/runner/progress"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected drawings")
@@ -31,10 +32,10 @@ func must(t testing.TB, err error) {
 }
 
 // drawings are the files that a case may expect.
-func drawings(t *testing.T, fold *plan.Fold) map[string]string {
+func drawings(t *testing.T, fold *progress.Run) map[string]string {
 	now := time.Date(2027, 1, 2, 7, 0, 19, 0, time.UTC)
 	frame := func(view plan.View) string {
-		return styled.Join(append([]styled.Line{fold.Heading(view)}, fold.Lines(view)...))
+		return styled.Join(append([]styled.Line{plan.Heading(fold, view)}, plan.RunLines(fold, view)...))
 	}
 	usage, err := json.MarshalIndent(fold.Summary(), "", " ")
 	must(t, err)
@@ -43,7 +44,7 @@ func drawings(t *testing.T, fold *plan.Fold) map[string]string {
 		"every":      frame(plan.View{Every: true, NoFigures: true}),
 		"folded":     frame(plan.View{Now: now}),
 		"narrow":     frame(plan.View{Now: now, Width: 24, Height: 8}),
-		"usage":      styled.Join(fold.Summary().Lines()),
+		"usage":      styled.Join(plan.UsageLines(fold.Summary())),
 		"usage.json": string(usage) + "\n",
 	}
 }
@@ -57,7 +58,7 @@ func TestDrawings(t *testing.T) {
 			files := checktest.FromArchive(archive)
 			entries, _, err := journal.Parse([]byte(files["journal.jsonl"]))
 			must(t, err)
-			fold := plan.NewFold(checktest.Flow(t, files, "f"), entries...)
+			fold := progress.New(checktest.Flow(t, files, "f"), entries...)
 			for line := range strings.Lines(files["events.jsonl"]) {
 				var event agent.Event
 				must(t, json.Unmarshal([]byte(line), &event))
@@ -93,7 +94,7 @@ func doubling(t testing.TB, n int) *flow.Flow {
 
 func TestRepeatedCallsAreDrawnOnce(t *testing.T) {
 	f := doubling(t, 16)
-	if rows, steps := len(plan.New(f).Document().Nodes), len(plan.NewFold(f).Steps(plan.View{})); rows != 31 || steps != 2 {
+	if rows, steps := len(plan.New(f).Document().Nodes), len(plan.Steps(progress.New(f), plan.View{})); rows != 31 || steps != 2 {
 		t.Errorf("got %d rows and %d steps, want 31 and 2", rows, steps)
 	}
 }
@@ -126,13 +127,13 @@ func BenchmarkFold(b *testing.B) {
 		}
 		b.Run(fmt.Sprint("every/", visits), func(b *testing.B) {
 			for b.Loop() {
-				plan.NewFold(f, entries...).Lines(plan.View{Every: true, NoFigures: true})
+				progress.New(f, entries...).Lines(plan.View{Every: true, NoFigures: true})
 			}
 		})
-		fold := plan.NewFold(f, entries...)
+		fold := progress.New(f, entries...)
 		b.Run(fmt.Sprint("frame/", visits), func(b *testing.B) {
 			for b.Loop() {
-				fold.Lines(plan.View{Width: 100, Height: 40})
+				plan.RunLines(fold, plan.View{Width: 100, Height: 40})
 			}
 		})
 	}

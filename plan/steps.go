@@ -8,6 +8,7 @@ import (
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/progress"
 )
 
 // Step is one line of a run: a visit, an arm, or a note about the step above it.
@@ -16,7 +17,7 @@ type Step struct {
 	// Path is the visit path and Node the node path. Both are empty for a note.
 	Path, Node string
 	// State is, for a note, that of its visit.
-	State State
+	State progress.State
 	// Amiss marks a step that ended ok with bad news: a check that did not pass,
 	// a loop that did not converge, a branch that failed or did not land.
 	Amiss bool
@@ -42,7 +43,7 @@ func (s Step) look() look {
 	if s.Amiss {
 		return look{glyph: "!", style: styled.Warning}
 	}
-	return s.State.look()
+	return lookOf(s.State)
 }
 
 // View says how much of a run to show.
@@ -54,26 +55,23 @@ type View struct {
 	Now time.Time
 	// NoFigures leaves out time, tokens and cost, which a dry run does not have.
 	NoFigures bool
-	// Width and Height bound [Fold.Lines], in cells and lines. Zero is no bound.
+	// Width and Height bound [RunLines], in cells and lines. Zero is no bound.
 	Width, Height int
 }
 
 // Steps returns the run in the order of its flow. What has not started shows as its plan.
-func (f *Fold) Steps(view View) []Step {
-	w := stepper{Fold: f, view: view}
-	if view.Every {
-		w.steps = make([]Step, 0, len(f.visits)+len(f.Flow.Nodes))
-	}
-	state := f.State()
-	w.sequence(f.Flow.Nodes, place{over: state == OK || state == Failed})
-	if f.Flow.IsJob() {
+func Steps(run *progress.Run, view View) []Step {
+	w := stepper{Run: run, view: view}
+	state := run.State()
+	w.sequence(run.Flow.Nodes, place{over: state == progress.OK || state == progress.Failed})
+	if run.Flow.IsJob() {
 		w.jobTurns()
 	}
 	return w.steps
 }
 
 type stepper struct {
-	*Fold
+	*progress.Run
 	view  View
 	steps []Step
 }
@@ -86,17 +84,17 @@ type place struct {
 	over bool
 }
 
-func (p place) unstarted() State {
+func (p place) unstarted() progress.State {
 	if p.over {
-		return Skipped
+		return progress.Skipped
 	}
-	return Pending
+	return progress.Pending
 }
 
 func (w *stepper) sequence(nodes []*flow.Node, in place) {
 	for _, node := range nodes {
 		at := place{join(in.path, node.ID), join(in.node, node.ID), in.depth, in.over}
-		if v := w.visits[at.path]; w.state(v) != Pending {
+		if v := w.Visit(at.path); w.VisitState(v) != progress.Pending {
 			w.visit(v, at)
 		} else {
 			w.planned(node, at)
@@ -120,28 +118,28 @@ func (w *stepper) planned(node *flow.Node, at place) {
 	}
 }
 
-func (w *stepper) visit(v *visit, at place) {
+func (w *stepper) visit(v *progress.Visit, at place) {
 	step := w.stepOf(v, at.depth)
 	w.steps = append(w.steps, step)
 	// What a stopped run left out is still to come, when it is resumed.
-	inside := place{at.path, at.node, at.depth + 1, v.end != nil && (step.State != Stopped || w.State() != Stopped)}
+	inside := place{at.path, at.node, at.depth + 1, v.End != nil && (step.State != progress.Stopped || w.State() != progress.Stopped)}
 	if w.view.Every {
-		w.notes(v.ledger, inside.depth, step.State)
-	} else if step.State == OK && !step.Amiss {
+		w.notes(describeNotes(v.Notes), inside.depth, step.State)
+	} else if step.State == progress.OK && !step.Amiss {
 		return
 	}
-	if step.State == Running {
-		for _, a := range v.activity {
-			w.notes(a.lines(), inside.depth, Running)
+	if step.State == progress.Running {
+		for _, a := range v.Activity {
+			w.notes(describeActivity(a), inside.depth, progress.Running)
 		}
 	}
-	switch spec := v.node.Spec.(type) {
+	switch spec := v.Node.Spec.(type) {
 	case *flow.Choice:
-		if taken, ok := v.taken(); ok {
-			w.sequence(v.node.Sequences()[taken], inside)
+		if taken, ok := v.Taken(); ok {
+			w.sequence(v.Node.Sequences()[taken], inside)
 		}
 	case *flow.Call:
-		if len(v.children) > 0 {
+		if len(v.Children) > 0 {
 			w.sequence(spec.Flow.Nodes, inside)
 		}
 	case *flow.Loop, *flow.Map, *flow.Parallel:
@@ -149,36 +147,36 @@ func (w *stepper) visit(v *visit, at place) {
 	}
 }
 
-func (w *stepper) notes(texts []string, depth int, state State) {
+func (w *stepper) notes(texts []string, depth int, state progress.State) {
 	for _, text := range texts {
 		w.steps = append(w.steps, Step{Depth: depth, State: state, Label: preview(text)})
 	}
 }
 
-// Step returns the step of one visit path, if it has started.
-func (f *Fold) Step(path string, view View) (Step, bool) {
-	v := f.visits[path]
-	if v == f.root || f.state(v) == Pending {
+// StepAt returns the step of one visit path, if it has started.
+func StepAt(run *progress.Run, path string, view View) (Step, bool) {
+	v := run.Visit(path)
+	if run.VisitState(v) == progress.Pending {
 		return Step{}, false
 	}
-	return (&stepper{Fold: f, view: view}).stepOf(v, 0), true
+	return (&stepper{Run: run, view: view}).stepOf(v, 0), true
 }
 
-func (w *stepper) stepOf(v *visit, depth int) Step {
-	step := Step{Depth: depth, Path: v.path, Node: v.site.Path, State: w.state(v)}
-	if v.number > 0 {
-		step.Label, step.Detail = armLabel(v.node, v.number), armDetail(v.parent, v.number, v)
+func (w *stepper) stepOf(v *progress.Visit, depth int) Step {
+	step := Step{Depth: depth, Path: v.Path, Node: v.Site.Path, State: w.VisitState(v)}
+	if v.Number > 0 {
+		step.Label, step.Detail = armLabel(v.Node, v.Number), armDetail(v.Parent, v.Number, v)
 	} else {
-		step.Label, step.Who, step.Detail = v.node.ID, who(v.node, v), w.detail(v)
+		step.Label, step.Who, step.Detail = v.Node.ID, who(v.Node, v), detail(w.Run, v)
 	}
-	if step.Amiss = step.State == OK && w.amiss(v); w.view.NoFigures {
+	if step.Amiss = step.State == progress.OK && amiss(w.Run, v); w.view.NoFigures {
 		return step
 	}
-	step.Usage = v.spent()
-	if v.end != nil {
-		step.WallMs = v.end.WallMs
-	} else if step.State == Running && len(v.spans) > 0 && !w.view.Now.IsZero() {
-		if span := v.spans[len(v.spans)-1]; span.started {
+	step.Usage = v.Spent()
+	if v.End != nil {
+		step.WallMs = v.End.WallMs
+	} else if step.State == progress.Running && len(v.Spans) > 0 && !w.view.Now.IsZero() {
+		if span := v.Spans[len(v.Spans)-1]; span.Started {
 			step.WallMs = float64(w.view.Now.Sub(span.Life.StartedAt).Milliseconds()) - span.StartMs
 		}
 	}
@@ -186,13 +184,13 @@ func (w *stepper) stepOf(v *visit, depth int) Step {
 }
 
 // arms shows a block's iterations, items or branches.
-func (w *stepper) arms(block *visit, in place) {
+func (w *stepper) arms(block *progress.Visit, in place) {
 	const longRow = 4
-	arms := block.arms()
+	arms := block.Arms()
 	for first := 0; first < len(arms); {
-		state, last := w.state(arms[first]), first
-		alike := state == Pending || state == OK && !w.view.Every
-		for alike && last+1 < len(arms) && w.state(arms[last+1]) == state && !arms[last].unlanded() && !arms[last+1].unlanded() {
+		state, last := w.VisitState(arms[first]), first
+		alike := state == progress.Pending || state == progress.OK && !w.view.Every
+		for alike && last+1 < len(arms) && w.VisitState(arms[last+1]) == state && !arms[last].Unlanded() && !arms[last+1].Unlanded() {
 			last++
 		}
 		if last-first+1 >= longRow {
@@ -206,31 +204,38 @@ func (w *stepper) arms(block *visit, in place) {
 }
 
 // row shows the arms from first to last, which are alike, as one step.
-func (w *stepper) row(block *visit, arms []*visit, first, last int, in place) {
+func (w *stepper) row(block *progress.Visit, arms []*progress.Visit, first, last int, in place) {
 	step := Step{
-		Depth: in.depth, Path: block.path + armStep(block.node, first+1), Node: in.node, State: in.unstarted(),
-		Label: armLabel(block.node, first+1) + "…" + armLabel(block.node, last+1), Detail: fmt.Sprintf("%d not started", last-first+1),
+		Depth: in.depth, Path: block.Path + progress.ArmStep(block.Node, first+1), Node: in.node, State: in.unstarted(),
+		Label: armLabel(block.Node, first+1) + "…" + armLabel(block.Node, last+1), Detail: fmt.Sprintf("%d not started", last-first+1),
 	}
-	if w.state(arms[first]) == OK {
-		step.State, step.Detail = OK, strconv.Itoa(last-first+1)+" ok"
+	if w.VisitState(arms[first]) == progress.OK {
+		step.State, step.Detail = progress.OK, strconv.Itoa(last-first+1)+" ok"
 		for _, arm := range arms[first : last+1] {
-			step.Usage = step.Usage.Add(arm.spent())
+			step.Usage = step.Usage.Add(arm.Spent())
 		}
 	}
 	w.steps = append(w.steps, step)
 }
 
-func (w *stepper) arm(block, arm *visit, number int, in place) {
-	if w.state(arm) == Pending {
+func (w *stepper) arm(block, arm *progress.Visit, number int, in place) {
+	if w.VisitState(arm) == progress.Pending {
 		w.steps = append(w.steps, Step{
-			Depth: in.depth, Path: block.path + armStep(block.node, number), Node: in.node, State: in.unstarted(),
-			Label: armLabel(block.node, number), Detail: armDetail(block, number, nil),
+			Depth: in.depth, Path: block.Path + progress.ArmStep(block.Node, number), Node: in.node, State: in.unstarted(),
+			Label: armLabel(block.Node, number), Detail: armDetail(block, number, nil),
 		})
 		return
 	}
 	step := w.stepOf(arm, in.depth)
 	w.steps = append(w.steps, step)
-	if step.State != Skipped && (w.view.Every || step.State != OK) {
-		w.sequence(arm.body(), place{arm.path, in.node, in.depth + 1, in.over || step.State == Failed})
+	if step.State != progress.Skipped && (w.view.Every || step.State != progress.OK) {
+		w.sequence(arm.Body(), place{arm.Path, in.node, in.depth + 1, in.over || step.State == progress.Failed})
+	}
+}
+
+// jobTurns shows a job's turns in the order in which they started.
+func (w *stepper) jobTurns() {
+	for _, v := range w.Turns() {
+		w.visit(v, place{path: v.Path})
 	}
 }

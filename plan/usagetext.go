@@ -7,9 +7,10 @@ import (
 
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/progress"
 )
 
-// Sheet is a table of a [Summary], as text.
+// Sheet is a table of a [progress.Summary], as text.
 type Sheet struct {
 	Header []string
 	Rows   []SheetRow
@@ -23,7 +24,7 @@ type SheetRow struct {
 }
 
 // Sheets returns the summary by node, by subagent and by life.
-func (s Summary) Sheets() (nodes, subagents, lives Sheet) {
+func Sheets(s progress.Summary) (nodes, subagents, lives Sheet) {
 	nodes, subagents, lives = newSheet("node", "visits"), newSheet("subagent", "requests"), newSheet("life", "at once")
 	for _, node := range s.Nodes {
 		nodes.add(0, node.Node, node.Visits, node.Usage)
@@ -60,21 +61,21 @@ func (s *Sheet) dropCache() {
 	}
 }
 
-func (s *Sheet) addTree(depth int, subagents []*SubagentUsage) {
+func (s *Sheet) addTree(depth int, subagents []*progress.SubagentUsage) {
 	for _, subagent := range subagents {
 		s.add(depth, subagent.Subagent, subagent.Requests, subagent.Usage)
 		s.addTree(depth+1, subagent.Children)
 	}
 }
 
-// Lines draws the summary by node, and by life when there are several.
-func (s Summary) Lines() []styled.Line {
-	nodes, _, lives := s.Sheets()
+// UsageLines draws the summary by node, and by life when there are several.
+func UsageLines(s progress.Summary) []styled.Line {
+	nodes, _, lives := Sheets(s)
 	lines := nodes.lines()
 	if len(s.Lives) > 1 {
 		lines = append(append(lines, nil), lives.lines()...)
 	}
-	return slices.Concat(lines, []styled.Line{nil, styled.New(styled.Plain, s.Parallelism.String())}, UnfinishedLines(s.Unfinished))
+	return slices.Concat(lines, []styled.Line{nil, styled.New(styled.Plain, atOnce(s.Parallelism))}, UnfinishedLines(s.Unfinished))
 }
 
 // UnfinishedLines warns that some requests broke off, if any did.
@@ -101,6 +102,6 @@ func (s Sheet) lines() []styled.Line {
 	return styled.Table(rows)
 }
 
-func (p Parallelism) String() string {
+func atOnce(p progress.Parallelism) string {
 	return fmt.Sprintf("up to %s at once, %.1f on average", styled.Count(p.Peak, "turn"), p.Mean)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/dryrun"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/dryrun/show"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner"
@@ -119,8 +119,8 @@ func (d *dryRun) readFiles(cmd *cobra.Command, tree *sites.Tree) (err error) {
 		d.options.Diff = file.Text
 	}
 	if file := files["answers"]; file != nil {
-		answers, found := script.Parse(tree, file)
-		if d.options.Script = answers; found != nil {
+		given, found := answers.Parse(tree, file)
+		if d.options.Answers = given; found != nil {
 			return d.refuse(found, *d.format)
 		}
 	}
@@ -148,7 +148,7 @@ func (d *dryRun) readJournal(data []byte) error {
 }
 
 // saveScript writes a script as YAML, or as JSON when the file's name says so.
-func saveScript(path string, s *script.Script) error {
+func saveScript(path string, s *answers.Set) error {
 	if strings.HasSuffix(path, ".md") || strings.HasSuffix(path, ".test.yaml") {
 		return usagef("--save: %s is named like a flow or a test file; answers go in a file such as triage.answers.yaml", path)
 	}

@@ -13,19 +13,20 @@ import (
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/launch"
+	"github.com/combo-flows/combo/runner/progress"
 	"github.com/combo-flows/combo/runner/rundir"
 )
 
 // pastJSON is a run as `runs` and `show` print it.
 type pastJSON struct {
-	Name      string     `json:"name"`
-	RunDir    string     `json:"runDir"`
-	Flow      string     `json:"flow"`
-	Input     any        `json:"input"`
-	StartedAt time.Time  `json:"startedAt"`
-	State     plan.State `json:"state"`
-	Resumable bool       `json:"resumable"`
-	Undone    bool       `json:"undone,omitempty"`
+	Name      string         `json:"name"`
+	RunDir    string         `json:"runDir"`
+	Flow      string         `json:"flow"`
+	Input     any            `json:"input"`
+	StartedAt time.Time      `json:"startedAt"`
+	State     progress.State `json:"state"`
+	Resumable bool           `json:"resumable"`
+	Undone    bool           `json:"undone,omitempty"`
 	// End is nil while the run is live, and after a kill.
 	End   *journal.RunEnd `json:"end,omitempty"`
 	Total agent.Usage     `json:"total"`
@@ -35,7 +36,7 @@ func describePast(past *launch.Past) pastJSON {
 	end, state := past.Fold.End(), past.Fold.State()
 	return pastJSON{
 		Name: past.Name(), RunDir: past.Path, Flow: past.Flow, Input: past.Input, StartedAt: past.CreatedAt,
-		State: state, Resumable: state != plan.Running && launch.Resumable(past.Dir, end) == nil, Undone: past.Undone(),
+		State: state, Resumable: state != progress.Running && launch.Resumable(past.Dir, end) == nil, Undone: past.Undone(),
 		End: end, Total: past.Fold.Total(time.Now()),
 	}
 }
@@ -106,15 +107,15 @@ func (r pastJSON) row() []styled.Line {
 func (r pastJSON) outcome() styled.Line {
 	line := styled.New(styled.Warning, string(r.State))
 	switch {
-	case r.State == plan.Running:
+	case r.State == progress.Running:
 		line = styled.New(styled.Accent, string(r.State))
 	case r.End == nil:
 		line = styled.New(styled.Warning, "killed")
-	case r.State == plan.OK:
+	case r.State == progress.OK:
 		line = styled.New(styled.Good, string(r.State))
-	case r.State == plan.Paused:
+	case r.State == progress.Paused:
 		line = line.Add(styled.Warning, " ("+string(r.End.Paused)+")")
-	case r.State == plan.Failed && r.End.Error != nil:
+	case r.State == progress.Failed && r.End.Error != nil:
 		line = styled.New(styled.Bad, "failed ("+string(r.End.Error.Kind)+")")
 	}
 	if r.Undone {

@@ -13,8 +13,9 @@ import (
 	"github.com/combo-flows/combo/dryrun"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/plan"
-	"github.com/combo-flows/combo/plan/report"
+	"github.com/combo-flows/combo/plan/html"
 	"github.com/combo-flows/combo/runner/launch"
+	"github.com/combo-flows/combo/runner/progress"
 	"github.com/combo-flows/combo/runner/rundir"
 )
 
@@ -75,9 +76,9 @@ func runToShow(args []string) (*launch.Past, error) {
 func (a *app) showText(past *launch.Past, changes launch.Changes, every bool) {
 	columns, _ := a.stdout.Size()
 	view := plan.View{Width: columns, Every: every, Now: time.Now()}
-	a.stdout.Lines(styled.New(styled.Faint, past.Name()), past.Fold.Heading(view))
-	a.stdout.Lines(slices.Concat(past.Fold.Lines(view), []styled.Line{nil}, past.Fold.Summary().Lines())...)
-	if past.Fold.State() == plan.Running {
+	a.stdout.Lines(styled.New(styled.Faint, past.Name()), plan.Heading(past.Fold, view))
+	a.stdout.Lines(slices.Concat(plan.RunLines(past.Fold, view), []styled.Line{nil}, plan.UsageLines(past.Fold.Summary()))...)
+	if past.Fold.State() == progress.Running {
 		return
 	}
 	last := changeLines(changes)
@@ -97,7 +98,7 @@ func (a *app) showJSON(past *launch.Past, changes launch.Changes) error {
 	return a.stdout.JSON(struct {
 		pastJSON
 		launch.Changes
-		Usage plan.Summary `json:"usage"`
+		Usage progress.Summary `json:"usage"`
 	}{describePast(past), changes, past.Fold.Summary()})
 }
 
@@ -106,7 +107,7 @@ func (a *app) showPage(past *launch.Past) error {
 	if err != nil {
 		return err
 	}
-	return report.Write(a.stdout, report.Run{Name: past.Name(), Input: past.Input, Fold: past.Fold, Transcripts: slices.Collect(maps.Values(transcripts))})
+	return html.Write(a.stdout, html.Run{Name: past.Name(), Input: past.Input, Progress: past.Fold, Transcripts: slices.Collect(maps.Values(transcripts))})
 }
 
 func (a *app) showAnswers(ctx context.Context, past *launch.Past) error {

@@ -8,7 +8,7 @@ import (
 	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/dryrun"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner/sites"
@@ -64,7 +64,7 @@ func Read(r *report.Report, tree *sites.Tree) (tests []*Test) {
 func readTest(r *report.Report, tree *sites.Tree, mapping *syntax.Value, at string) *Test {
 	values, _ := testKeys().Read(r, mapping, at)
 	t := &Test{Name: values.Get("name").Str(), Decl: r.File.At(mapping.Span), tree: tree}
-	t.Options = dryrun.Options{Script: &script.Script{}, Fill: values.Get("fill").True()}
+	t.Options = dryrun.Options{Answers: &answers.Set{}, Fill: values.Get("fill").True()}
 	if name := values.Get("name"); name != nil {
 		t.Decl.Span = name.Span
 	}
@@ -72,14 +72,14 @@ func readTest(r *report.Report, tree *sites.Tree, mapping *syntax.Value, at stri
 		t.Options.Diff = diff.Text
 	}
 	if input := values.Get("input"); input != nil {
-		script.RecordValue(r, input, tree.Flow.Input)
+		answers.RecordValue(r, input, tree.Flow.Input)
 		var err error
 		if t.Options.Input, err = tree.Flow.Input.Accept(input.Data()); err != nil {
-			r.Add(faults.KeyType, keys.At(at, "input"), script.Culprit(input, err), "%s takes %s: %v", tree.Flow.Name, tree.Flow.Input.Noun(), err)
+			r.Add(faults.KeyType, keys.At(at, "input"), answers.Culprit(input, err), "%s takes %s: %v", tree.Flow.Name, tree.Flow.Input.Noun(), err)
 		}
 	}
-	if answers := values.Get("answers"); answers != nil {
-		t.Options.Script = script.Read(r, tree, answers, at+".answers.")
+	if given := values.Get("answers"); given != nil {
+		t.Options.Answers = answers.Read(r, tree, given, at+".answers.")
 	}
 	if expect := values.Get("expect"); expect != nil {
 		t.expect = readExpectation(r, tree, expect, keys.At(at, "expect"))
@@ -98,7 +98,7 @@ func readExpectation(r *report.Report, tree *sites.Tree, mapping *syntax.Value, 
 	values, _ := expectKeys().Read(r, mapping, at)
 	e := expectation{ok: values.Get("ok"), output: values.Get("output")}
 	if e.output != nil {
-		script.RecordValue(r, e.output, tree.Flow.Output())
+		answers.RecordValue(r, e.output, tree.Flow.Output())
 	}
 	if failure := values.Pair("error"); failure.Value != nil {
 		parts, _ := errorKeys().Read(r, failure.Value, keys.At(at, "error"))
@@ -128,9 +128,9 @@ func readByPath(r *report.Report, tree *sites.Tree, mapping *syntax.Value, form 
 
 // readPath checks a node path or a visit path.
 func readPath(r *report.Report, tree *sites.Tree, path *syntax.Value, at string) {
-	if place, _ := script.Locate(r, tree, path); place.Site == nil || place.Inside {
-		script.Unknown(r, tree, path, at)
+	if place, _ := answers.Locate(r, tree, path); place.Site == nil || place.Inside {
+		answers.Unknown(r, tree, path, at)
 	} else if place.PastMax {
-		script.PastMax(r, path, at)
+		answers.PastMax(r, path, at)
 	}
 }

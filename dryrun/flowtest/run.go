@@ -9,7 +9,7 @@ import (
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/dryrun"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/render"
 	"github.com/combo-flows/combo/faults/source"
@@ -123,7 +123,7 @@ func (o *Outcome) match(name string, want *syntax.Value, got any, t *types.Type)
 		o.miss(want.Span, "it holds "+styled.Count(len(list), "item"), "%s should hold %s", name, styled.Count(len(want.Items), "item")).Detail = types.Show(got, t)
 	case isObject || isList || want.Kind == syntax.Map || want.Kind == syntax.List || want.Data() != got:
 		miss := o.miss(want.Span, "it is "+brief(got, t), "%s should be %s", name, brief(want.Data(), t))
-		if got != nil && brief(got, t) != script.Inline(got, t) {
+		if got != nil && brief(got, t) != answers.Inline(got, t) {
 			miss.Detail = types.Show(got, t)
 		}
 	}
@@ -133,7 +133,7 @@ func brief(value any, t *types.Type) string {
 	if value == nil {
 		return "absent"
 	}
-	return syntax.Clip(script.Inline(value, t))
+	return syntax.Clip(answers.Inline(value, t))
 }
 
 func (o *Outcome) visits(path string, want *syntax.Value) {

@@ -7,7 +7,7 @@ import (
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/dryrun"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 )
 
 // Write returns a test file that expects each of some runs to end as it did.
@@ -25,7 +25,7 @@ func Write(f *flow.Flow, runs []dryrun.Ending) string {
 			expect = fmt.Sprintf("error: { kind: %s, path: %s }", run.Kind, syntax.Scalar(run.End.Path))
 		}
 		fmt.Fprintf(&out, "\n  - name: %s\n    input: %s\n    answers:\n%s    expect:\n      %s\n",
-			syntax.Scalar(name), script.Inline(run.Input, f.Input), run.Answers.YAML("      "), expect)
+			syntax.Scalar(name), answers.Inline(run.Input, f.Input), run.Answers.YAML("      "), expect)
 	}
 	return out.String()
 }

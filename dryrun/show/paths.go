@@ -7,7 +7,7 @@ import (
 
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/dryrun"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/faults/render"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/agent"
@@ -35,7 +35,7 @@ func shown(f *flow.Flow, ending dryrun.Ending, withInput bool) []styled.Line {
 		}
 	}
 	if withInput {
-		lines = append(lines, faint("    # with the input "+script.Inline(ending.Input, f.Input)))
+		lines = append(lines, faint("    # with the input "+answers.Inline(ending.Input, f.Input)))
 	}
 	return append(lines, styled.Lines(styled.Faint, "", strings.TrimSuffix(ending.Answers.YAML("    "), "\n"))...)
 }

@@ -9,9 +9,10 @@ import (
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/dryrun"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/plan"
+	"github.com/combo-flows/combo/runner/progress"
 )
 
 // RunView is what the drawing of a dry run needs beyond the run.
@@ -28,13 +29,13 @@ type RunView struct {
 func Run(f *flow.Flow, options dryrun.Options, result *dryrun.Result, view RunView) []styled.Line {
 	lines := []styled.Line{heading(f, options, result, view)}
 	if options.Input == nil {
-		lines = append(lines, faint("made-up input: "+script.Inline(result.Input, f.Input)))
+		lines = append(lines, faint("made-up input: "+answers.Inline(result.Input, f.Input)))
 	}
 	for _, turn := range result.Turns {
 		lines = append(lines, nil, styled.New(styled.Accent, "── "+turn.Path).Add(styled.Faint, " to "+turn.Subagent))
 		lines = append(lines, styled.Lines(styled.Plain, "", turn.Prompt)...)
 	}
-	visits := plan.NewFold(f, slices.Concat(options.From, result.Journal)...).Lines(plan.View{Every: true, NoFigures: true, Width: view.Width})
+	visits := plan.RunLines(progress.New(f, slices.Concat(options.From, result.Journal)...), plan.View{Every: true, NoFigures: true, Width: view.Width})
 	lines = slices.Concat(lines, blank, visits, blank, closing(options, result, view))
 	if output := result.End.Output; output != nil {
 		lines = append(lines, styled.Lines(styled.Plain, "", strings.TrimSuffix(types.Show(output, f.Output()), "\n"))...)
@@ -51,14 +52,14 @@ func good(text string) styled.Line { return styled.New(styled.Good, "✓ ").Add(
 func bad(text string) styled.Line { return styled.New(styled.Bad, "✗ ").Add(styled.Plain, text) }
 
 func heading(f *flow.Flow, options dryrun.Options, result *dryrun.Result, view RunView) styled.Line {
-	answers := "made-up answers"
-	if options.Script != nil {
-		answers = "the answers in " + view.Answers
+	on := "made-up answers"
+	if options.Answers != nil {
+		on = "the answers in " + view.Answers
 	}
-	if options.Script != nil && result.MadeUp > 0 {
-		answers += " and " + styled.Count(result.MadeUp, "made-up answer")
+	if options.Answers != nil && result.MadeUp > 0 {
+		on += " and " + styled.Count(result.MadeUp, "made-up answer")
 	}
-	return styled.New(styled.Strong, "Dry run of "+f.Name).Add(styled.Plain, ", on "+answers+". No model was called.")
+	return styled.New(styled.Strong, "Dry run of "+f.Name).Add(styled.Plain, ", on "+on+". No model was called.")
 }
 
 func closing(options dryrun.Options, result *dryrun.Result, view RunView) []styled.Line {
@@ -72,7 +73,7 @@ func closing(options dryrun.Options, result *dryrun.Result, view RunView) []styl
 	switch {
 	case end.OK && view.Unmet == "":
 		return append(lines, good("ended well after "+styled.Count(end.Usage.Turns, "turn")))
-	case !end.OK && options.Script == nil:
+	case !end.OK && options.Answers == nil:
 		return append(lines, faint("  no answers were found that let it succeed; `combo paths` shows how it can end"))
 	}
 	return lines

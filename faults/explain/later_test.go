@@ -8,8 +8,8 @@ import (
 
 	"github.com/combo-flows/combo/check"
 	"github.com/combo-flows/combo/check/project"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/dryrun/flowtest"
-	"github.com/combo-flows/combo/dryrun/script"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner/launch"
@@ -22,7 +22,7 @@ func laterFaults(t *testing.T, code faults.Code, p *project.Project, result *che
 	request := launch.Request{Flow: result.Name, Input: "", Model: "ollama/qwen3"}
 	switch {
 	case files["answers.yaml"] != "":
-		_, found := script.Parse(sites.Of(result.Flow), source.NewFile("answers.yaml", files["answers.yaml"]))
+		_, found := answers.Parse(sites.Of(result.Flow), source.NewFile("answers.yaml", files["answers.yaml"]))
 		return found
 	case code == faults.TestFailed:
 		tests, err := p.Tests()

@@ -10,11 +10,11 @@ import (
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/styled"
-	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/internal/git"
 	"github.com/combo-flows/combo/runner/internal/process"
 	"github.com/combo-flows/combo/runner/journal"
+	"github.com/combo-flows/combo/runner/progress"
 	"github.com/combo-flows/combo/runner/rundir"
 )
 
@@ -87,7 +87,7 @@ func (p *Past) Changes(ctx context.Context) (Changes, error) {
 		return Changes{}, err
 	}
 	changes := changesOf(record)
-	if p.Copy != nil && p.Fold.State() != plan.Running {
+	if p.Copy != nil && p.Fold.State() != progress.Running {
 		changes.Branch = branchOfWork(ctx, p.Dir, p.Journal)
 	}
 	return changes, nil

@@ -10,12 +10,12 @@ import (
 	"slices"
 
 	"github.com/combo-flows/combo/check/project"
-	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/attach"
 	"github.com/combo-flows/combo/runner/internal/git"
 	"github.com/combo-flows/combo/runner/internal/process"
 	"github.com/combo-flows/combo/runner/journal"
+	"github.com/combo-flows/combo/runner/progress"
 	"github.com/combo-flows/combo/runner/rundir"
 )
 
@@ -92,7 +92,7 @@ type Past struct {
 	*rundir.Dir
 	Journal []journal.Entry
 	// Fold's last life is running only while a process holds the run.
-	Fold *plan.Fold
+	Fold *progress.Run
 }
 
 // Read reads a run, which may be live.
@@ -107,7 +107,7 @@ func Read(dir *rundir.Dir) (*Past, error) {
 	if err != nil {
 		return nil, err
 	}
-	past := &Past{Dir: dir, Journal: entries, Fold: plan.NewFold(f, entries...)}
+	past := &Past{Dir: dir, Journal: entries, Fold: progress.New(f, entries...)}
 	if !live {
 		past.Fold.Abandon()
 	}

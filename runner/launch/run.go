@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/attach"
@@ -21,6 +20,7 @@ import (
 	"github.com/combo-flows/combo/runner/internal/process"
 	"github.com/combo-flows/combo/runner/internal/provider"
 	"github.com/combo-flows/combo/runner/journal"
+	"github.com/combo-flows/combo/runner/progress"
 	"github.com/combo-flows/combo/runner/rundir"
 )
 
@@ -66,7 +66,7 @@ type Run struct {
 
 	// mu guards the fold, and keeps the calls of watch apart.
 	mu    sync.Mutex
-	fold  *plan.Fold
+	fold  *progress.Run
 	watch func(journal.Entry)
 	// written holds this life's entries, when copies may need them.
 	written []journal.Entry
@@ -102,7 +102,7 @@ func (r *Run) Budget() journal.Budget { return r.budget }
 //
 // A failed or paused run is not an error. After one that is, the run can be resumed.
 func (r *Run) Walk(ctx context.Context, watch func(journal.Entry)) (*Result, error) {
-	r.fold, r.watch = plan.NewFold(r.Flow, r.Earlier()...), watch
+	r.fold, r.watch = progress.New(r.Flow, r.Earlier()...), watch
 	var unsaved error
 	watchers := attach.NewServer(r.writer, r.Pool)
 	if !r.options.NoAttach {

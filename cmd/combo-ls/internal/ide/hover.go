@@ -10,7 +10,7 @@ import (
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/types"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/faults/explain"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/plan"
@@ -122,7 +122,7 @@ func (r reading) describeSite(p *page, s *sites.Site, answer *types.Type) {
 		return
 	}
 	var failures []string
-	for _, kind := range script.Failures(s) {
+	for _, kind := range answers.Failures(s) {
 		failures = append(failures, string(kind))
 	}
 	p.facts(string(s.Kind()), code(plan.Subject(s.Node)), "it can `fail` with", codes(failures))

@@ -5,8 +5,8 @@ import (
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/dryrun/flowtest"
-	"github.com/combo-flows/combo/dryrun/script"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner/sites"
@@ -27,7 +27,7 @@ type reading struct {
 	// tree is set for a script whose flow has no fault or has a draft, and then one of tests and answers.
 	tree    *sites.Tree
 	tests   []*flowtest.Test
-	answers *script.Script
+	answers *answers.Set
 }
 
 func (v *view) read(kind kind, entry *catalog.Entry) reading {

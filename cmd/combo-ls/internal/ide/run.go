@@ -15,6 +15,7 @@ import (
 	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/journal"
+	"github.com/combo-flows/combo/runner/progress"
 	"github.com/combo-flows/combo/runner/sites"
 )
 
@@ -29,7 +30,7 @@ type Result struct {
 type run struct {
 	Result
 	flow   *flow.Flow
-	states map[string]plan.State
+	states map[string]progress.State
 	// visits is by node path.
 	visits map[string]Visits
 }
@@ -67,11 +68,11 @@ func (v Visits) State() string {
 func (v Visits) glyph() string {
 	switch {
 	case v.Failed > 0:
-		return plan.Failed.Glyph()
+		return plan.Glyph(progress.Failed)
 	case v.OK > 0:
-		return plan.OK.Glyph()
+		return plan.Glyph(progress.OK)
 	}
-	return plan.Skipped.Glyph()
+	return plan.Glyph(progress.Skipped)
 }
 
 // checkedFlow returns the flow that the document is, or is about.
@@ -120,7 +121,7 @@ func (d *Document) DryRun(ctx context.Context, input *string) (Result, error) {
 	if len(d.faults) > 0 && d.kind == answersFile {
 		return Result{}, needsRepair(filepath.Base(d.File.Path), len(d.faults))
 	}
-	options, tree := dryrun.Options{Script: d.answers}, d.tree
+	options, tree := dryrun.Options{Answers: d.answers}, d.tree
 	if tree == nil {
 		tree = sites.Of(f)
 	}
@@ -139,7 +140,7 @@ func (d *Document) DryRun(ctx context.Context, input *string) (Result, error) {
 }
 
 func (d *Document) remember(f *flow.Flow, result Result, entries []journal.Entry) {
-	r := &run{result, f, plan.NewFold(f, entries...).NodeStates(), map[string]Visits{}}
+	r := &run{result, f, progress.New(f, entries...).NodeStates(), map[string]Visits{}}
 	for _, entry := range entries {
 		if end, isEnd := entry.(*journal.VisitEnd); isEnd {
 			visits := r.visits[end.Node]

@@ -11,8 +11,8 @@ import (
 	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/dryrun/flowtest"
-	"github.com/combo-flows/combo/dryrun/script"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner/sites"
@@ -42,7 +42,7 @@ func (r *reading) readAgainst(found *report.Report, f *flow.Flow) {
 	if r.tree = sites.Of(f); r.kind == testsFile {
 		r.tests = flowtest.Read(found, r.tree)
 	} else {
-		r.answers = script.ReadFile(found, r.tree)
+		r.answers = answers.ReadFile(found, r.tree)
 	}
 	r.refs = found.SortedRefs()
 }
@@ -87,7 +87,7 @@ func (d *Document) wholeValues(offset int) []Completion {
 	default:
 		return nil
 	}
-	for _, kind := range script.Failures(site) {
+	for _, kind := range answers.Failures(site) {
 		failure := "{ fail: " + string(kind) + " }"
 		items = append(items, Completion{Role: Snippet, Label: failure, Detail: "a failure", Text: literal(failure)})
 	}
@@ -137,7 +137,7 @@ func (at site) pathOffers() []Completion {
 	}
 	for _, s := range at.tree.All {
 		if s.Parent != nil && !strings.HasSuffix(at.before, "/") && (len(s.Under) == 0 || s.Kind() == flow.KindCall) {
-			offer(s.Path, script.TypeOf(s))
+			offer(s.Path, answers.TypeOf(s))
 		}
 	}
 	return items

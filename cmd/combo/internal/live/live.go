@@ -13,6 +13,7 @@ import (
 	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
+	"github.com/combo-flows/combo/runner/progress"
 )
 
 const (
@@ -28,7 +29,7 @@ type View struct {
 
 	// mu guards the fold and the screen, and is held while writing.
 	mu        sync.Mutex
-	fold      *plan.Fold
+	fold      *progress.Run
 	screen    *Screen
 	suspended int
 	closed    bool
@@ -47,21 +48,21 @@ type update struct {
 
 // Start shows a run of f, after the lives in earlier. Whoever starts a view closes it.
 func Start(out *term.Writer, f *flow.Flow, earlier []journal.Entry) *View {
-	fold := plan.NewFold(f, earlier...)
+	fold := progress.New(f, earlier...)
 	fold.Abandon()
 	return start(out, fold)
 }
 
 // Join is [Start] for a life that is under way. A log begins with the run as it stands.
 func Join(out *term.Writer, f *flow.Flow, past []journal.Entry) *View {
-	fold := plan.NewFold(f, past...)
+	fold := progress.New(f, past...)
 	if columns, _ := out.Size(); columns == 0 {
-		out.Lines(fold.Lines(plan.View{})...)
+		out.Lines(plan.RunLines(fold, plan.View{})...)
 	}
 	return start(out, fold)
 }
 
-func start(out *term.Writer, fold *plan.Fold) *View {
+func start(out *term.Writer, fold *progress.Run) *View {
 	v := &View{fold: fold, screen: NewScreen(out), stop: make(chan struct{})}
 	v.ticking.Go(func() {
 		ticker := time.NewTicker(frameInterval)
@@ -127,8 +128,8 @@ func (v *View) Close() {
 	v.fold.Abandon()
 	columns, _ := v.screen.out.Size()
 	view := plan.View{Width: columns}
-	if v.log = append(v.log, v.fold.Heading(view)); columns > 0 {
-		v.log = append(append(v.log, v.fold.Lines(view)...), nil)
+	if v.log = append(v.log, plan.Heading(v.fold, view)); columns > 0 {
+		v.log = append(append(v.log, plan.RunLines(v.fold, view)...), nil)
 	}
 	v.show(nil)
 	v.closed = true
@@ -153,9 +154,9 @@ func (v *View) frame() []styled.Line {
 	}
 	view := plan.View{Now: time.Now(), Width: max(columns-1, 1), Height: rows - 2}
 	if view.Height < 1 {
-		return []styled.Line{v.fold.Heading(view)}
+		return []styled.Line{plan.Heading(v.fold, view)}
 	}
-	return append([]styled.Line{v.fold.Heading(view)}, v.fold.Lines(view)...)
+	return append([]styled.Line{plan.Heading(v.fold, view)}, plan.RunLines(v.fold, view)...)
 }
 
 func (v *View) catchUp() {

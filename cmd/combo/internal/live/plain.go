@@ -8,10 +8,11 @@ import (
 	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
+	"github.com/combo-flows/combo/runner/progress"
 )
 
 // plain returns what a log says of an update that the fold has just taken in.
-func plain(fold *plan.Fold, u update) []styled.Line {
+func plain(fold *progress.Run, u update) []styled.Line {
 	path := ""
 	switch e := u.entry.(type) {
 	case *journal.TurnStart:
@@ -27,7 +28,7 @@ func plain(fold *plan.Fold, u update) []styled.Line {
 			path = e.Path
 		}
 	}
-	if step, ok := fold.Step(path, plan.View{}); ok {
+	if step, ok := plan.StepAt(fold, path, plan.View{}); ok {
 		return []styled.Line{step.Line()}
 	}
 	if e := u.event; e.Type == agent.RequestRetried {

@@ -1,4 +1,4 @@
-package script
+package answers
 
 import (
 	"reflect"
@@ -16,7 +16,7 @@ type Use struct {
 }
 
 // Of returns a short script that gives the same answers as a run took, in the order in which it took them.
-func Of(uses []Use) *Script {
+func Of(uses []Use) *Set {
 	var order []*sites.Site
 	bySite, refused := map[*sites.Site][]Use{}, map[string]bool{}
 	for _, use := range uses {
@@ -26,7 +26,7 @@ func Of(uses []Use) *Script {
 		bySite[use.Site] = append(bySite[use.Site], use)
 		refused[use.Path] = use.Site.Fork() != nil
 	}
-	s := &Script{}
+	s := &Set{}
 	for _, site := range order {
 		var shared *Entry
 		if site.Fork() == nil && !refused[site.Path] {
@@ -40,7 +40,7 @@ func Of(uses []Use) *Script {
 }
 
 // addShared adds the node's own key: one list that suits every item, or else its commonest answer.
-func (s *Script) addShared(site *sites.Site, uses []Use) *Entry {
+func (s *Set) addShared(site *sites.Site, uses []Use) *Entry {
 	byItem := group(uses, itemsOf)
 	longest := slices.MaxFunc(byItem, func(a, b []Use) int { return len(a) - len(b) })
 	e := entryOf(site.Path, false, longest)
@@ -54,7 +54,7 @@ func (s *Script) addShared(site *sites.Site, uses []Use) *Entry {
 }
 
 // addExact adds a key for each visit that shared, which may be nil, does not answer as the run did.
-func (s *Script) addExact(site *sites.Site, uses []Use, shared *Entry) {
+func (s *Set) addExact(site *sites.Site, uses []Use, shared *Entry) {
 	for _, visit := range group(uses, func(path string) string { return path }) {
 		e := entryOf(visit[0].Path, true, visit)
 		if shared == nil || e.List || !sameAnswer(visit[0], Use{Site: site, Answer: shared.Answers[0]}) {

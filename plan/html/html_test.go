@@ -1,4 +1,4 @@
-package report_test
+package html_test
 
 import (
 	"regexp"
@@ -6,16 +6,16 @@ import (
 	"testing"
 
 	"github.com/combo-flows/combo/check/checktest"
-	"github.com/combo-flows/combo/plan"
-	"github.com/combo-flows/combo/plan/report"
+	"github.com/combo-flows/combo/plan/html"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
+	"github.com/combo-flows/combo/runner/progress"
 )
 
-func page(t *testing.T, run report.Run) string {
+func page(t *testing.T, run html.Run) string {
 	t.Helper()
 	var out strings.Builder
-	if err := report.Write(&out, run); err != nil {
+	if err := html.Write(&out, run); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -25,9 +25,9 @@ func TestTextStaysText(t *testing.T) {
 	const text = "\"'></pre></title><script>x()</script><img src=//h>\u202e\x1b"
 	failure := &agent.Failure{Kind: agent.Provider, Message: text}
 	visit := "scouts[1]/find"
-	html := page(t, report.Run{
+	written := page(t, html.Run{
 		Name: text, Input: text,
-		Fold: plan.NewFold(checktest.Flow(t, nil, "explore"),
+		Progress: progress.New(checktest.Flow(t, nil, "explore"),
 			&journal.LifeStart{},
 			&journal.Request{Path: visit, Subagent: text, Model: text},
 			&journal.VisitEnd{Visit: journal.Visit{Path: visit}, Error: failure, Agent: text, StartMs: 100, WallMs: 200},
@@ -46,7 +46,7 @@ func TestTextStaysText(t *testing.T) {
 			{Type: agent.TurnEndEntry, Error: failure},
 		}},
 	})
-	if found := regexp.MustCompile("<script|<img|<link|\u202e|\x1b|ZgotmplZ|href=\"[^#]").FindString(html); found != "" {
+	if found := regexp.MustCompile("<script|<img|<link|\u202e|\x1b|ZgotmplZ|href=\"[^#]").FindString(written); found != "" {
 		t.Errorf("the page holds %q", found)
 	}
 	wanted := []string{`in full</summary><pre>&#34;`, `style="left: 25%; width: 50%"`, `href="#turn-1-1"`, `id="turn-1-1"`}
@@ -54,15 +54,15 @@ func TestTextStaysText(t *testing.T) {
 		wanted = append(wanted, "<pre>"+part+" &#34;&#39;&gt;&lt;/pre&gt;")
 	}
 	for _, want := range wanted {
-		if !strings.Contains(html, want) {
+		if !strings.Contains(written, want) {
 			t.Errorf("the page lacks %s", want)
 		}
 	}
 }
 
 func TestARunThatNeverStartedShowsItsPlan(t *testing.T) {
-	html := page(t, report.Run{Fold: plan.NewFold(checktest.Flow(t, nil, "build-attended"))})
-	if !strings.Contains(html, "<b>review</b>") || strings.Contains(html, "NaN") {
-		t.Error(html)
+	written := page(t, html.Run{Progress: progress.New(checktest.Flow(t, nil, "build-attended"))})
+	if !strings.Contains(written, "<b>review</b>") || strings.Contains(written, "NaN") {
+		t.Error(written)
 	}
 }

@@ -1,4 +1,4 @@
-package report
+package html
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner/journal"
+	"github.com/combo-flows/combo/runner/progress"
 )
 
 // timeline lays the lives end to end, leaving out the time between them.
@@ -28,11 +29,11 @@ type timelineRow struct {
 // bar is a visit's time in one life. Left and Width are in percent.
 type bar struct {
 	Left, Width float64
-	State       plan.State
+	State       progress.State
 	Kind, Title string
 }
 
-func newTimeline(fold *plan.Fold, anchors map[string]string) timeline {
+func newTimeline(fold *progress.Run, anchors map[string]string) timeline {
 	var t timeline
 	starts := make([]float64, len(fold.Lives))
 	for i, life := range fold.Lives {
@@ -53,7 +54,7 @@ func newTimeline(fold *plan.Fold, anchors map[string]string) timeline {
 			}
 		}
 	}
-	for _, step := range fold.Steps(plan.View{Every: true}) {
+	for _, step := range plan.Steps(fold, plan.View{Every: true}) {
 		t.Rows = append(t.Rows, timelineRow{step, anchors[step.Path], bars[step.Path], whole[step.Path]})
 	}
 	return t

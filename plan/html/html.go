@@ -1,9 +1,9 @@
-// Package report writes a run as one HTML page: its diagram, a timeline, its
+// Package html writes a run as one HTML page: its diagram, a timeline, its
 // costs and every transcript.
 //
 // The page has no script and loads nothing. Whatever a file, a tool or a model
 // wrote is shown as text, and never as markup or a link.
-package report
+package html
 
 import (
 	"embed"
@@ -17,14 +17,15 @@ import (
 	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
+	"github.com/combo-flows/combo/runner/progress"
 )
 
 // Run is what a page shows.
 type Run struct {
 	// Name tells the run from others of its flow.
-	Name  string
-	Input any
-	Fold  *plan.Fold
+	Name     string
+	Input    any
+	Progress *progress.Run
 	// Transcripts holds the entries of each subagent, in any order.
 	Transcripts [][]agent.Entry
 }
@@ -34,16 +35,16 @@ var files embed.FS
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page.html").Funcs(template.FuncMap{
-		"duration": plan.Duration, "tokens": plan.Tokens, "cost": plan.Cost, "spent": plan.Spent,
+		"glyph": plan.Glyph, "duration": plan.Duration, "tokens": plan.Tokens, "cost": plan.Cost, "spent": plan.Spent,
 	}).ParseFS(files, "page.html", "page.css"))
 })
 
 type page struct {
 	Run
-	State         plan.State
+	State         progress.State
 	End           *journal.RunEnd
 	Input, Output string
-	Summary       plan.Summary
+	Summary       progress.Summary
 	Sheets        []plan.Sheet
 	Diagram       []box
 	Timeline      timeline
@@ -52,23 +53,23 @@ type page struct {
 
 // Write writes the page.
 func Write(w io.Writer, run Run) error {
-	fold := run.Fold
+	fold := run.Progress
 	p := page{Run: run, State: fold.State(), End: fold.End(), Summary: fold.Summary(), Input: show(run.Input, fold.Flow.Input)}
 	if p.End != nil {
 		p.Output = show(p.End.Output, fold.Flow.Output())
 	}
-	nodes, subagents, lives := p.Summary.Sheets()
+	nodes, subagents, lives := plan.Sheets(p.Summary)
 	p.Sheets = []plan.Sheet{nodes, subagents, lives}
 	p.Diagram = boxes(plan.New(fold.Flow).Rows, fold.NodeStates())
 	var anchors map[string]string
 	p.Subagents, anchors = transcripts(run.Transcripts)
 	p.Timeline = newTimeline(fold, anchors)
 
-	var html strings.Builder
-	if err := pageTemplate().Execute(&html, p); err != nil {
+	var text strings.Builder
+	if err := pageTemplate().Execute(&text, p); err != nil {
 		return err
 	}
-	_, err := io.WriteString(w, styled.Escape(html.String()))
+	_, err := io.WriteString(w, styled.Escape(text.String()))
 	return err
 }
 

@@ -1,6 +1,6 @@
-// Package script is the answers of a dry run: how a file of them is read and
+// Package answers is the answers of a dry run: how a file of them is read and
 // checked, how a run takes them, and how the ones that a run used are written back.
-package script
+package answers
 
 import (
 	"strings"
@@ -129,15 +129,15 @@ type Entry struct {
 	List    bool
 }
 
-// Script is a checked set of answers. Its zero value answers nothing. It is safe for concurrent use.
-type Script struct {
+// Set is a checked set of answers. Its zero value answers nothing. It is safe for concurrent use.
+type Set struct {
 	// Entries are in written order.
 	Entries []*Entry
 	byNode  map[string]*Entry
 	byVisit map[string]*Entry
 }
 
-func (s *Script) add(e *Entry) {
+func (s *Set) add(e *Entry) {
 	if s.Entries == nil {
 		s.byNode, s.byVisit = map[string]*Entry{}, map[string]*Entry{}
 	}
@@ -150,7 +150,7 @@ func (s *Script) add(e *Entry) {
 }
 
 // Find returns the entry that answers the visit, or the branch, of site at path. It is nil when there is none.
-func (s *Script) Find(site *sites.Site, path string) *Entry {
+func (s *Set) Find(site *sites.Site, path string) *Entry {
 	if e := s.byVisit[path]; e != nil {
 		return e
 	}

@@ -1,4 +1,4 @@
-package plan
+package progress
 
 import (
 	"cmp"
@@ -76,11 +76,11 @@ type SubagentUsage struct {
 }
 
 // Total returns what all lives have spent. now times a running life, and may be zero.
-func (f *Fold) Total(now time.Time) agent.Usage {
+func (r *Run) Total(now time.Time) agent.Usage {
 	var total agent.Usage
-	for _, life := range f.Lives {
+	for _, life := range r.Lives {
 		usage := life.Usage()
-		if f.LifeState(life) == Running && !now.IsZero() && !life.StartedAt.IsZero() {
+		if r.LifeState(life) == Running && !now.IsZero() && !life.StartedAt.IsZero() {
 			usage.WallMs = float64(now.Sub(life.StartedAt).Milliseconds())
 		}
 		total = total.Add(usage)
@@ -109,25 +109,25 @@ func (l *Life) Usage() agent.Usage {
 func (s *Span) isAgent() bool { return s.Kind == string(flow.KindAgent) }
 
 // Summary returns what the run has spent.
-func (f *Fold) Summary() Summary {
+func (r *Run) Summary() Summary {
 	s := Summary{
-		Format: 1, Flow: f.Flow.Name, Total: f.Total(time.Time{}),
-		Lives: []LifeUsage{}, Nodes: []NodeUsage{}, Visits: []VisitUsage{}, Subagents: f.subagents(),
+		Format: 1, Flow: r.Flow.Name, Total: r.Total(time.Time{}),
+		Lives: []LifeUsage{}, Nodes: []NodeUsage{}, Visits: []VisitUsage{}, Subagents: r.subagents(),
 	}
 	peak, nodes := 0, map[string]int{}
-	for _, life := range f.Lives {
+	for _, life := range r.Lives {
 		usage := life.Usage()
 		reached := parallelism(usage, life.peak())
 		peak = max(peak, reached.Peak)
-		s.Lives = append(s.Lives, LifeUsage{life.Number, life.StartedAt, f.LifeState(life), usage, reached, life.End == nil})
+		s.Lives = append(s.Lives, LifeUsage{life.Number, life.StartedAt, r.LifeState(life), usage, reached, life.End == nil})
 		for _, span := range life.Spans {
 			if span.isAgent() {
-				s.addVisit(span, f.SpanState(span), nodes)
+				s.addVisit(span, r.SpanState(span), nodes)
 			}
 		}
 	}
 	s.Parallelism = parallelism(s.Total, peak)
-	for _, request := range f.requests {
+	for _, request := range r.requests {
 		if request.Guess != nil {
 			s.Unfinished++
 		}
@@ -181,10 +181,10 @@ func (l *Life) peak() int {
 }
 
 // subagents builds the tree of delegation from the requests. A parent has always made one before its delegate does.
-func (f *Fold) subagents() []*SubagentUsage {
+func (r *Run) subagents() []*SubagentUsage {
 	roots := []*SubagentUsage{}
 	byName, parents := map[string]*SubagentUsage{}, map[*SubagentUsage]*SubagentUsage{}
-	for _, request := range f.requests {
+	for _, request := range r.requests {
 		s := byName[request.Subagent]
 		if s == nil {
 			s = &SubagentUsage{Subagent: request.Subagent}

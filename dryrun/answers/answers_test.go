@@ -1,4 +1,4 @@
-package script_test
+package answers_test
 
 import (
 	"encoding/json"
@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/combo-flows/combo/check/checktest"
-	"github.com/combo-flows/combo/dryrun/script"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/sites"
@@ -30,7 +30,7 @@ Answer.
 		"\"\u0085", "\\\u0092", "\"\u202e", "\"\ufffe", "\uffff", "\"\ufeff", "\U00100000\x7f", "---", strings.Repeat("long ", 500),
 	}
 	want := map[string]any{"no": texts, "numbers": []any{0.0, -1.5, 1e21, 1e-7, 9007199254740992.0}}
-	written := script.Of([]script.Use{{Site: tree.Roots[0], Path: "yes", Answer: script.Give(want)}})
+	written := answers.Of([]answers.Use{{Site: tree.Roots[0], Path: "yes", Answer: answers.Give(want)}})
 	asJSON, err := json.Marshal(written)
 	if err != nil {
 		t.Fatal(err)
@@ -41,7 +41,7 @@ Answer.
 		t.Fatal(err)
 	}
 	for _, text := range []string{styled.Escape(written.YAML("")), string(asJSON), string(raw)} {
-		read, found := script.Parse(tree, source.NewFile("answers", text))
+		read, found := answers.Parse(tree, source.NewFile("answers", text))
 		if found != nil {
 			t.Fatalf("%s in %q", found[0].Message, text)
 		}

@@ -1,4 +1,5 @@
-package plan
+// Package progress adds up the journal of a run: how far each visit got, and what it spent.
+package progress
 
 import (
 	"cmp"
@@ -10,17 +11,17 @@ import (
 	"github.com/combo-flows/combo/runner/sites"
 )
 
-// Fold is a run laid over its flow. Give it the journal of the earlier lives,
+// Run is a run laid over its flow. Give it the journal of the earlier lives,
 // then each entry and event of this one. It skips entries that name no visit of
 // the flow. It is not safe for concurrent use.
-type Fold struct {
+type Run struct {
 	Flow  *flow.Flow
 	Lives []*Life
 	// Budget is the cap in force.
 	Budget journal.Budget
 
-	root      *visit
-	visits    map[string]*visit
+	root      *Visit
+	visits    map[string]*Visit
 	tree      *sites.Tree
 	requests  []*journal.Request
 	abandoned bool
@@ -49,13 +50,14 @@ type Span struct {
 	// Usage is End's, or else what the visit's requests had cost.
 	Usage agent.Usage
 
-	started bool
+	// Started is set when StartMs is known before End is.
+	Started bool
 }
 
-// NewFold returns the fold of a journal, which may be empty.
-func NewFold(f *flow.Flow, entries ...journal.Entry) *Fold {
-	root := &visit{}
-	fold := &Fold{Flow: f, root: root, visits: map[string]*visit{"": root}, tree: sites.Of(f)}
+// New returns the fold of a journal, which may be empty.
+func New(f *flow.Flow, entries ...journal.Entry) *Run {
+	root := &Visit{}
+	fold := &Run{Flow: f, root: root, visits: map[string]*Visit{"": root}, tree: sites.Of(f)}
 	for _, entry := range entries {
 		fold.Add(entry)
 	}
@@ -64,102 +66,102 @@ func NewFold(f *flow.Flow, entries ...journal.Entry) *Fold {
 
 // Abandon says that no process runs the last life, so what it had not ended was
 // interrupted. A journal alone cannot tell that from a life that goes on.
-func (f *Fold) Abandon() { f.abandoned = true }
+func (r *Run) Abandon() { r.abandoned = true }
 
 // End returns how the last life ended, or nil.
-func (f *Fold) End() *journal.RunEnd {
-	if len(f.Lives) == 0 {
+func (r *Run) End() *journal.RunEnd {
+	if len(r.Lives) == 0 {
 		return nil
 	}
-	return f.life().End
+	return r.life().End
 }
 
 // Add takes in the next entry.
-func (f *Fold) Add(entry journal.Entry) {
+func (r *Run) Add(entry journal.Entry) {
 	switch e := entry.(type) {
 	case *journal.LifeStart:
-		f.Lives, f.abandoned = append(f.Lives, &Life{Number: len(f.Lives) + 1, StartedAt: e.StartedAt}), false
+		r.Lives, r.abandoned = append(r.Lives, &Life{Number: len(r.Lives) + 1, StartedAt: e.StartedAt}), false
 	case *journal.RunEnd:
-		f.life().End = e
+		r.life().End = e
 		if e.Paused != "" {
-			f.enter(e.Path)
+			r.enter(e.Path)
 		}
 	case *journal.Budget:
-		f.Budget = *e
+		r.Budget = *e
 	case *journal.VisitStart:
-		_, span := f.span(e.Path)
-		span.StartMs, span.started = e.StartMs, true
+		_, span := r.span(e.Path)
+		span.StartMs, span.Started = e.StartMs, true
 	case *journal.VisitEnd:
-		v, span := f.span(e.Path)
-		v.end, v.activity = e, nil
+		v, span := r.span(e.Path)
+		v.End, v.Activity = e, nil
 		span.End, span.StartMs, span.Usage, span.Subagent = e, e.StartMs, e.Usage, cmp.Or(e.Subagent, span.Subagent)
 	case *journal.TurnStart:
-		v, span := f.span(e.Path)
-		v.attempt, span.Subagent = e.Attempt, e.Subagent
+		v, span := r.span(e.Path)
+		v.Attempt, span.Subagent = e.Attempt, e.Subagent
 		span.Usage.Turns++
 	case *journal.Request:
-		f.requests = append(f.requests, e)
-		if _, span := f.span(e.Path); span.End == nil {
+		r.requests = append(r.requests, e)
+		if _, span := r.span(e.Path); span.End == nil {
 			span.Usage = span.Usage.Add(e.Usage)
 		}
 	default:
-		f.note(entry)
+		r.note(entry)
 	}
 }
 
 // note takes in the entries that only annotate a visit.
-func (f *Fold) note(entry journal.Entry) {
+func (r *Run) note(entry journal.Entry) {
 	switch e := entry.(type) {
 	case *journal.MapItems:
-		f.enter(e.Path).items = e.Items
+		r.enter(e.Path).Items = e.Items
 	case *journal.CopyOpened:
-		f.enter(e.Path).landing = nil
+		r.enter(e.Path).Landing = nil
 	case *journal.CopyLanded:
-		f.enter(e.Path).landing = e
+		r.enter(e.Path).Landing = e
 	case *journal.CopyLost:
-		f.enter(e.Path).forget()
+		r.enter(e.Path).forget()
 	case *journal.Steer:
-		v := f.enter(e.Path)
-		v.ledger = append(v.ledger, "steered: "+preview(e.Text))
+		v := r.enter(e.Path)
+		v.Notes = append(v.Notes, e)
 	case *journal.ObligationRaised:
-		v := f.enter(e.Visit)
-		v.ledger = append(v.ledger, "raised "+e.Obligation.ID+": "+e.Obligation.Text)
+		v := r.enter(e.Visit)
+		v.Notes = append(v.Notes, e)
 	case *journal.ObligationClosed:
-		v := f.enter(e.Visit)
-		v.ledger = append(v.ledger, e.Closure.How+" "+e.ID)
+		v := r.enter(e.Visit)
+		v.Notes = append(v.Notes, e)
 	}
 }
 
 // life returns the last life. A journal may lack its first life_start.
-func (f *Fold) life() *Life {
-	if len(f.Lives) == 0 {
-		f.Add(&journal.LifeStart{})
+func (r *Run) life() *Life {
+	if len(r.Lives) == 0 {
+		r.Add(&journal.LifeStart{})
 	}
-	return f.Lives[len(f.Lives)-1]
+	return r.Lives[len(r.Lives)-1]
 }
 
 // enter notes that this life is at work on a path, and so on the blocks around
 // it, however an earlier life ended them. An unknown path gives a visit that nothing shows.
-func (f *Fold) enter(path string) *visit {
-	found := f.at(path)
-	if found == nil || found == f.root {
-		return &visit{}
+func (r *Run) enter(path string) *Visit {
+	found := r.at(path)
+	if found == nil || found == r.root {
+		return &Visit{}
 	}
-	for v, life := found, f.life(); v != nil && v.life != life; v = v.parent {
-		v.life, v.end, v.attempt, v.activity, v.ledger = life, nil, 0, nil, nil
+	for v, life := found, r.life(); v != nil && v.life != life; v = v.Parent {
+		v.life, v.End, v.Attempt, v.Activity, v.Notes = life, nil, 0, nil, nil
 	}
 	return found
 }
 
 // span enters a path, and returns this life's span of it.
-func (f *Fold) span(path string) (*visit, *Span) {
-	v := f.enter(path)
-	if v.node == nil || v.number > 0 {
-		return &visit{}, &Span{}
+func (r *Run) span(path string) (*Visit, *Span) {
+	v := r.enter(path)
+	if v.Node == nil || v.Number > 0 {
+		return &Visit{}, &Span{}
 	}
-	if len(v.spans) == 0 || v.spans[len(v.spans)-1].Life != v.life {
-		span := &Span{Visit: journal.Visit{Path: path, Node: v.site.Path, Kind: string(v.node.Kind())}, Life: v.life}
-		v.spans, v.life.Spans = append(v.spans, span), append(v.life.Spans, span)
+	if len(v.Spans) == 0 || v.Spans[len(v.Spans)-1].Life != v.life {
+		span := &Span{Visit: journal.Visit{Path: path, Node: v.Site.Path, Kind: string(v.Node.Kind())}, Life: v.life}
+		v.Spans, v.life.Spans = append(v.Spans, span), append(v.life.Spans, span)
 	}
-	return v, v.spans[len(v.spans)-1]
+	return v, v.Spans[len(v.Spans)-1]
 }

@@ -1,4 +1,4 @@
-package script
+package answers
 
 import (
 	"errors"
@@ -19,7 +19,7 @@ import (
 )
 
 // Parse reads a file of answers for a flow. The script is nil when there are faults.
-func Parse(tree *sites.Tree, file *source.File) (*Script, []faults.Fault) {
+func Parse(tree *sites.Tree, file *source.File) (*Set, []faults.Fault) {
 	r := &report.Report{File: file}
 	s := ReadFile(r, tree)
 	if found := r.Sorted(); len(found) > 0 {
@@ -29,7 +29,7 @@ func Parse(tree *sites.Tree, file *source.File) (*Script, []faults.Fault) {
 }
 
 // ReadFile reads the whole of the report's file as answers. An empty file answers nothing.
-func ReadFile(r *report.Report, tree *sites.Tree) *Script {
+func ReadFile(r *report.Report, tree *sites.Tree) *Set {
 	root, fault := syntax.ParseYAML(r.File)
 	switch {
 	case fault != nil:
@@ -39,13 +39,13 @@ func ReadFile(r *report.Report, tree *sites.Tree) *Script {
 	case root.Kind != syntax.Null:
 		r.Add(faults.KeyType, "", root.Span, "a script is a mapping from nodes to their answers, not %s", root.Noun())
 	}
-	return &Script{}
+	return &Set{}
 }
 
 // Read reads a mapping of answers, and places each fault at prefix followed by its key.
 // The script is of no use when there are any.
-func Read(r *report.Report, tree *sites.Tree, mapping *syntax.Value, prefix string) *Script {
-	s := &Script{}
+func Read(r *report.Report, tree *sites.Tree, mapping *syntax.Value, prefix string) *Set {
+	s := &Set{}
 	var written []syntax.Pair
 	for _, pair := range mapping.Pairs {
 		at := prefix + pair.Key.Text
@@ -60,7 +60,7 @@ func Read(r *report.Report, tree *sites.Tree, mapping *syntax.Value, prefix stri
 }
 
 // checkOverlaps reports each key under a call that another key answers whole.
-func checkOverlaps(r *report.Report, s *Script, written []syntax.Pair, prefix string) {
+func checkOverlaps(r *report.Report, s *Set, written []syntax.Pair, prefix string) {
 	whole := map[*sites.Site]*syntax.Value{}
 	for i, e := range s.Entries {
 		if e.Site.Kind() == flow.KindCall {

@@ -1,4 +1,4 @@
-package script
+package answers
 
 import (
 	"maps"
@@ -10,7 +10,7 @@ import (
 )
 
 // MarshalJSON returns the script as a mapping, with its keys in order.
-func (s *Script) MarshalJSON() ([]byte, error) {
+func (s *Set) MarshalJSON() ([]byte, error) {
 	out := []byte{'{'}
 	for i, e := range s.Entries {
 		if i > 0 {
@@ -34,7 +34,7 @@ func (e *Entry) data() (any, *types.Type) {
 }
 
 // YAML returns the script as whole lines of YAML, each starting with indent.
-func (s *Script) YAML(indent string) string {
+func (s *Set) YAML(indent string) string {
 	const widest = 80
 	if len(s.Entries) == 0 {
 		return indent + "{}\n"
