@@ -127,7 +127,7 @@ func BenchmarkFold(b *testing.B) {
 		}
 		b.Run(fmt.Sprint("every/", visits), func(b *testing.B) {
 			for b.Loop() {
-				progress.New(f, entries...).Lines(plan.View{Every: true, NoFigures: true})
+				plan.RunLines(progress.New(f, entries...), plan.View{Every: true, NoFigures: true})
 			}
 		})
 		fold := progress.New(f, entries...)
