@@ -1,3 +1,5 @@
+# `go test ./docs -run Lint` is the other half of the lint, and `.ci/run lint` runs both. It holds the type
+# switches over flow.Spec outside package flow, which gochecksumtype cannot see from here, and the rules of plain code.
 version: "2"
 
 linters:
@@ -7,12 +9,15 @@ linters:
     - copyloopvar
     - durationcheck
     - errorlint
+    - exhaustive
     - forbidigo
     - gocheckcompilerdirectives
     - gochecknoinits
+    - gochecksumtype
     - gocritic
     - gocognit
     - intrange
+    - lll
     - misspell
     - modernize
     - nilnesserr
@@ -25,6 +30,16 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    exhaustive:
+      check: [switch, map]
+      default-signifies-exhaustive: false
+      # Every enum is held, a new one too, but for other modules' and these, of which a switch means to pick a few.
+      ignore-enum-types: >-
+        ^(reflect|time|syscall|go/|net/|io/|golang\.org/|gopkg\.in/|go\.lsp\.dev/|charm\.land/|github\.com/(google|yuin|dop251|anthropics|sashabaranov|charmbracelet)/)|/(faults\.Code|findings\.Role|syntax\.(Kind|Style)|styled\.Style|catalog\.Ability|agent\.\w+|plan\.State|engine\.Type|swarm\.\w+|wire\.(Kind|Stop)|card\.name)$
+    gochecksumtype:
+      default-signifies-exhaustive: false
+    lll:
+      line-length: 140
     forbidigo:
       forbid:
         - pattern: ^(fmt\.Print(|f|ln)|println|os\.Std(out|err))$

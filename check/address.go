@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/check/cond"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
@@ -58,7 +58,7 @@ func (s scope) resolveAddress(text string, place func(from, to int) source.Span,
 		if address.Type == nil {
 			break
 		}
-		address.Type, _ = f.Select(report.Selection{
+		address.Type, _ = f.Select(findings.Selection{
 			Of: text[:end], Type: address.Type, Name: field, Span: place(end+1, end+1+len(field)),
 			At: at, Unknown: faults.UnknownAddress, NotObject: faults.InvalidAddress,
 		})

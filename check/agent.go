@@ -6,9 +6,8 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/check/catalog"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/report"
-	"github.com/combo-flows/combo/check/schema"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
@@ -17,13 +16,13 @@ import (
 type agentNode struct{ spec flow.Agent }
 
 func (a *agentNode) read(f *file, n *node) {
-	f.readOwn(n, "output", func(output syntax.Pair) { a.spec.Output = schema.Read(f.Report, output, n.at("output")) })
+	f.readOwn(n, "output", func(output syntax.Pair) { a.spec.Output = readSchema(f.Report, output, n.at("output")) })
 	f.readOwn(n, "verdict", func(verdict syntax.Pair) {
 		if output, found := n.mapping.Pair("output"); found {
 			fault := f.Add(faults.VerdictWithOutput, n.at("verdict"), verdict.Key.Span,
 				"a verdict's output is always `{ approved, remarks? }`, so the node cannot declare one")
 			fault.Hint = "remove `output` or `verdict`"
-			report.Relate(fault, f.File.At(output.Key.Span), "its `output`")
+			findings.Relate(fault, f.File.At(output.Key.Span), "its `output`")
 		}
 	})
 }
@@ -76,7 +75,7 @@ func (a *agentNode) resolve(f *file, n *node, _ resolved) (flow.Spec, effects) {
 func (f *file) checkModel(n *node, agents []*catalog.Agent) {
 	model := n.values.Get("model")
 	if len(agents) > 0 && !slices.ContainsFunc(agents, func(a *catalog.Agent) bool { return a == nil || a.Runs(model.Str()) }) {
-		report.Relate(agents[0].RefuseModel(f.Report, n.at("model"), model), agents[0].Decl, "this agent has that backend")
+		findings.Relate(agents[0].RefuseModel(f.Report, n.at("model"), model), agents[0].Decl, "this agent has that backend")
 	}
 }
 
@@ -84,7 +83,7 @@ func isEnum(t *types.Type) bool { return t.Kind == types.KindEnum }
 
 // agent returns the agent that a scalar names, or nil when it is unknown or broken. from is what picks it, if anything.
 func (f *file) agent(name *syntax.Value, at string, from *flow.Address) *catalog.Agent {
-	ref := report.Ref{Role: report.Agent, Name: name.Str(), Span: name.StrSpan(f.File), Choices: f.checker.agentChoices}
+	ref := findings.Ref{Role: findings.Agent, Name: name.Str(), Span: name.StrSpan(f.File), Choices: f.checker.agentChoices}
 	if from != nil {
 		ref.Enum = from.Type.Decl
 	}
@@ -101,7 +100,7 @@ func (f *file) agent(name *syntax.Value, at string, from *flow.Address) *catalog
 	f.Record(ref)
 	blame := func(code faults.Code, cause faults.Fault) {
 		fault := f.Add(code, at, ref.Span, "the agent `%s` cannot run: %s", syntax.Clip(ref.Name), cause.Message)
-		report.Relate(fault, cause.Location, strings.TrimSuffix(cause.Message+"; "+cause.Hint, "; "))
+		findings.Relate(fault, cause.Location, strings.TrimSuffix(cause.Message+"; "+cause.Hint, "; "))
 	}
 	if cause := agent.Broken(); cause != nil {
 		blame(faults.BrokenAgent, *cause)
@@ -152,10 +151,10 @@ func (f *file) matchAmong(n *node, from *flow.Address) {
 		}
 	}
 	fault := f.Add(faults.AmongMismatch, n.at("among"), among.Span, "`among` must list exactly the values of `%s`", syntax.Clip(from.Text))
-	if fault.Hint = "it lacks " + report.Alternatives(missing, "`"); missing == nil {
-		fault.Hint = "that is never " + report.Alternatives(extra, "`")
+	if fault.Hint = "it lacks " + findings.Alternatives(missing, "`"); missing == nil {
+		fault.Hint = "that is never " + findings.Alternatives(extra, "`")
 	}
-	report.Relate(fault, from.Type.Decl, "its values")
+	findings.Relate(fault, from.Type.Decl, "its values")
 	if len(all) == len(from.Type.Values) {
 		pair := n.values.Pair("among")
 		fault.Fix = faults.Replace("List the enum's values", pair.Span(), "among: ["+strings.Join(all, ", ")+"]")
@@ -178,7 +177,7 @@ func (f *file) joinMemory(n *node, agents []*syntax.Value) {
 		fault := f.Add(faults.MemoryOutsideCopies, n.at("memory"), memory.Span,
 			"one subagent cannot work in several copies, so its memory must open inside `%s`", syntax.Clip(copies.id))
 		fault.Hint = "write `memory: " + copies.id + "` for one subagent in each copy"
-		report.Relate(fault, f.File.At(copies.values.Pair("copies").Span()), "the copies are made here")
+		findings.Relate(fault, f.File.At(copies.values.Pair("copies").Span()), "the copies are made here")
 	}
 	if n.values.Get("output") == nil {
 		return
@@ -196,6 +195,6 @@ func (f *file) joinMemory(n *node, agents []*syntax.Value) {
 		fault := f.Add(faults.MemoryOutputMismatch, n.at("output"), n.values.Get("output").Span,
 			"this node shares a subagent with `%s`, so their outputs must have one type", syntax.Clip(clash.id))
 		fault.Hint = "give both one schema, or another `memory`"
-		report.Relate(fault, f.File.At(clash.values.Get("output").Span), "the first output")
+		findings.Relate(fault, f.File.At(clash.values.Get("output").Span), "the first output")
 	}
 }

@@ -3,9 +3,8 @@ package check
 import (
 	"slices"
 
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/keys"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
@@ -53,7 +52,7 @@ func (a *askNode) readOptions(f *file, list *syntax.Value, at string) {
 			label, description = values.Get("label"), values.Get("description").Str()
 		} else if item.Str() == "" {
 			fault := f.Add(faults.KeyType, indexed(at, i), item.Span, "an option is a label or `{ label, description }`, not %s", item.Noun())
-			if quoted := keys.QuoteScalar(item); quoted != "" {
+			if quoted := findings.QuoteScalar(item); quoted != "" {
 				fault.Fix = faults.Replace("Quote the label", item.Span, quoted)
 			}
 		}
@@ -71,7 +70,7 @@ func (a *askNode) readOptions(f *file, list *syntax.Value, at string) {
 	for _, label := range labels {
 		if i := slices.Index(values, label.Str()); i >= 0 {
 			fault := f.Add(faults.AskOptionsDuplicate, at, label.Span, "the card offers %q twice", syntax.Clip(label.Str()))
-			report.Relate(fault, f.File.At(labels[i].Span), "first offered here")
+			findings.Relate(fault, f.File.At(labels[i].Span), "first offered here")
 			return
 		}
 		values = append(values, label.Str())
@@ -83,17 +82,17 @@ func (a *askNode) readOptions(f *file, list *syntax.Value, at string) {
 }
 
 func (a *askNode) readDefault(f *file, n *node, answer syntax.Pair) {
-	var form keys.Form
+	var form findings.Form
 	switch a.spec.Default = answer.Value.Str(); {
 	case a.spec.Form == flow.FormConfirm:
-		form, a.spec.Default = keys.Bool(), answer.Value.True()
+		form, a.spec.Default = findings.BoolForm(), answer.Value.True()
 	case a.spec.Form == flow.FormText:
-		form, a.spec.Default = keys.Where("a string", func(v *syntax.Value) bool { return v.Kind == syntax.String }), answer.Value.Text
-		form.Repair = keys.QuoteScalar
+		form, a.spec.Default = findings.FormWhere("a string", func(v *syntax.Value) bool { return v.Kind == syntax.String }), answer.Value.Text
+		form.Repair = findings.QuoteScalar
 	case n.has("ask-from"):
-		form = keys.Str("a string that is not blank")
+		form = findings.StringForm("a string that is not blank")
 	case a.labels != nil:
-		form = keys.OneOf(a.labels.Values...)
+		form = findings.OneOf(a.labels.Values...)
 		if label := answer.Value.Str(); a.labels.Has(label) {
 			f.RecordValue(a.labels, label, answer.Value.StrSpan(f.File))
 		}

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/check/catalog"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
@@ -52,7 +52,7 @@ func (f *file) callee(n *node, routes map[*catalog.Entry][]string) *Result {
 		return nil
 	}
 	defer f.Mute(n.dead())()
-	ref := report.Ref{Role: report.Flow, Name: name.Str(), Span: name.StrSpan(f.File), Choices: f.checker.flowChoices}
+	ref := findings.Ref{Role: findings.Flow, Name: name.Str(), Span: name.StrSpan(f.File), Choices: f.checker.flowChoices}
 	defer func() { f.Record(ref) }()
 	entry := f.checker.Catalog.Flow(ref.Name)
 	if entry == nil {
@@ -73,7 +73,7 @@ func (f *file) callee(n *node, routes map[*catalog.Entry][]string) *Result {
 	callee := f.checker.Entry(entry)
 	if ref.Decl = callee.name; callee.Flow == nil {
 		fault := f.Add(faults.BrokenFlow, n.at("flow"), ref.Span, "the flow `%s` has faults of its own", syntax.Clip(ref.Name))
-		report.Relate(fault, callee.Faults[0].Location, callee.Faults[0].Message)
+		findings.Relate(fault, callee.Faults[0].Location, callee.Faults[0].Message)
 		return nil
 	}
 	ref.Doc, ref.Type = callee.Flow.Description, callee.Flow.Output()
@@ -121,7 +121,7 @@ func (f *file) refuseCommitsOf(callee *flow.Flow, copies *node, path string, spa
 	for n := range callee.All() {
 		switch spec := n.Spec.(type) {
 		case *flow.Commit:
-			report.Relate(f.refuseCommit(copies, path+"/"+n.Path, span), n.Decl, "the commit")
+			findings.Relate(f.refuseCommit(copies, path+"/"+n.Path, span), n.Decl, "the commit")
 		case *flow.Call:
 			f.refuseCommitsOf(spec.Flow, copies, path+"/"+n.Path, span)
 		}

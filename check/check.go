@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"github.com/combo-flows/combo/check/catalog"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
@@ -54,9 +54,9 @@ func (c *Checker) Flow(name string) *Result {
 	if entry := c.Catalog.Flow(name); entry != nil {
 		return c.Entry(entry)
 	}
-	r := &report.Report{}
+	r := &findings.Report{}
 	fault := r.Add(faults.UnknownFlow, "", source.Span{}, "there is no flow `%s`", syntax.Clip(name))
-	r.Suggest(fault, report.Ref{Name: name, Choices: c.flowChoices})
+	r.Suggest(fault, findings.Ref{Name: name, Choices: c.flowChoices})
 	fault.Fix = nil
 	return &Result{Name: name, Faults: r.Sorted()}
 }
@@ -69,18 +69,18 @@ func (c *Checker) Inspect(entry *catalog.Entry) *Result {
 	return readFile(c, entry, true).resolve()
 }
 
-func (c *Checker) flowChoices() []report.Choice {
-	var choices []report.Choice
+func (c *Checker) flowChoices() []findings.Choice {
+	var choices []findings.Choice
 	for _, entry := range c.Catalog.Flows() {
-		choices = append(choices, report.Choice{Role: report.Flow, Name: entry.Name})
+		choices = append(choices, findings.Choice{Role: findings.Flow, Name: entry.Name})
 	}
 	return choices
 }
 
-func (c *Checker) agentChoices() []report.Choice {
-	var choices []report.Choice
+func (c *Checker) agentChoices() []findings.Choice {
+	var choices []findings.Choice
 	for _, a := range c.Catalog.Agents() {
-		choices = append(choices, report.Choice{Role: report.Agent, Name: a.Name, Doc: a.Description})
+		choices = append(choices, findings.Choice{Role: findings.Agent, Name: a.Name, Doc: a.Description})
 	}
 	return choices
 }

@@ -3,8 +3,8 @@ package check
 import (
 	"strconv"
 
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/keys"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
@@ -18,12 +18,12 @@ func (c *choiceNode) read(f *file, n *node) {
 	restore := f.Mute(n.guessed("choice"))
 	for i, item := range n.items("choice") {
 		at := indexed(n.at("choice"), i)
-		var values, guessed keys.Values
+		var values, guessed findings.Values
 		f.shape(n, func() { values, guessed = f.readEntry(item, "a case", Language().Case, at, "when") })
 		unmute := f.Mute(values.Get("do") == nil)
 		values = append(values, guessed...)
 		c.whens = append(c.whens, values.Get("when"))
-		f.readSequence(n, values.Get("do"), keys.At(at, "do"))
+		f.readSequence(n, values.Get("do"), findings.At(at, "do"))
 		unmute()
 	}
 	restore()
@@ -32,15 +32,15 @@ func (c *choiceNode) read(f *file, n *node) {
 
 // readEntry reads a case or an option. Without its defining key it is not one
 // at all, so that is `key-type` and not `missing-key`.
-func (f *file) readEntry(v *syntax.Value, what string, table []keys.Key, at, defining string) (values, guessed keys.Values) {
+func (f *file) readEntry(v *syntax.Value, what string, table []findings.TableKey, at, defining string) (values, guessed findings.Values) {
 	if v.Kind != syntax.Map {
 		f.Add(faults.KeyType, at, v.Span, "%s is a mapping with `%s`, not %s", what, defining, v.Noun())
 		return nil, nil
 	}
 	before := len(f.Faults)
-	values, guessed = keys.Table{What: what, Keys: table}.Read(f.Report, v, at)
+	values, guessed = findings.Table{What: what, Keys: table}.Read(f.Report, v, at)
 	for _, fault := range f.Faults[before:] {
-		if fault.Code == faults.MissingKey && fault.At == keys.At(at, defining) {
+		if fault.Code == faults.MissingKey && fault.At == findings.At(at, defining) {
 			fault.Code = faults.KeyType
 		}
 	}
@@ -76,7 +76,7 @@ func (c *choiceNode) output(f *file, n *node) *types.Type {
 func (c *choiceNode) resolve(f *file, n *node, body resolved) (flow.Spec, effects) {
 	spec := &flow.Choice{Default: body.sequences[len(c.whens)]}
 	for i, when := range c.whens {
-		at := keys.At(indexed(n.at("choice"), i), "when")
+		at := findings.At(indexed(n.at("choice"), i), "when")
 		spec.Cases = append(spec.Cases, flow.Case{When: f.before(n).condition(when, at), Do: body.sequences[i]})
 	}
 	return spec, effects{}

@@ -1,8 +1,8 @@
 package check
 
 import (
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
@@ -30,7 +30,7 @@ func (f *file) requireCopies(n *node, because, parts string, under effects) effe
 	}
 	fault := f.Add(faults.CopiesNeeded, n.at("copies"), n.values.Pair(because).Key.Span,
 		"these %s run at the same time, and would write to one tree", parts)
-	report.Relate(fault, under.writer, "this can write")
+	findings.Relate(fault, under.writer, "this can write")
 	fault.Hint = "add `copies: true`, so that each works in its own copy"
 	edit := syntax.AddPair(f.File, n.mapping, "copies: true")
 	if written := n.values.Get("copies"); written != nil {
@@ -49,6 +49,6 @@ func (f *file) requireCopies(n *node, because, parts string, under effects) effe
 func (f *file) refuseCommit(copies *node, path string, span source.Span) *faults.Fault {
 	fault := f.Add(faults.CommitInCopies, path+".commit", span, "`%s` commits inside a copy, whose changes land as a patch", syntax.Clip(path))
 	fault.Hint = "commit after `" + syntax.Clip(copies.id) + "` has ended"
-	report.Relate(fault, f.File.At(copies.values.Pair("copies").Span()), "the copies are made here")
+	findings.Relate(fault, f.File.At(copies.values.Pair("copies").Span()), "the copies are made here")
 	return fault
 }

@@ -4,10 +4,8 @@ import (
 	"slices"
 
 	"github.com/combo-flows/combo/check/catalog"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/keys"
-	"github.com/combo-flows/combo/check/report"
-	"github.com/combo-flows/combo/check/schema"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
@@ -22,12 +20,12 @@ const (
 
 // file is the state of checking one flow.
 type file struct {
-	*report.Report
+	*findings.Report
 	checker *Checker
 	result  *Result
 	// doc is nil when the frontmatter does not parse.
 	doc    *syntax.Document
-	values keys.Values
+	values findings.Values
 	input  *types.Type
 
 	root *sequence
@@ -51,7 +49,7 @@ type file struct {
 // readFile makes the first pass.
 func readFile(c *Checker, entry *catalog.Entry, recording bool) *file {
 	f := &file{
-		Report:  &report.Report{File: entry.File(), Recording: recording},
+		Report:  &findings.Report{File: entry.File(), Recording: recording},
 		checker: c, byID: map[string]*node{}, quiet: map[string]bool{}, memories: map[memoryKey]*node{},
 		scriptsUsed: map[string]bool{},
 	}
@@ -61,13 +59,13 @@ func readFile(c *Checker, entry *catalog.Entry, recording bool) *file {
 		f.Faults = append(f.Faults, fault)
 		return f
 	}
-	table := keys.Table{What: "a flow", Keys: slices.Clone(Language().Flow)}
+	table := findings.Table{What: "a flow", Keys: slices.Clone(Language().Flow)}
 	table.Keys[0].Fill = syntax.Scalar(entry.Name)
 	values, guessed := table.Read(f.Report, f.doc.Root, "")
 	f.values = values
 	f.readName()
 	if input := values.Pair("input"); input.Key != nil {
-		f.input = schema.Read(f.Report, input, "input")
+		f.input = readSchema(f.Report, input, "input")
 	}
 	f.quiet["input"] = f.input == nil
 
@@ -88,7 +86,7 @@ func (f *file) readName() {
 	}
 	name, want := v.Str(), f.result.Name
 	f.result.name = f.File.At(v.StrSpan(f.File))
-	f.Record(report.Ref{Role: report.Flow, Name: name, Span: f.result.name.Span, Decl: f.result.name, Choices: report.Choices(report.Flow, want)})
+	f.Record(findings.Ref{Role: findings.Flow, Name: name, Span: f.result.name.Span, Decl: f.result.name, Choices: findings.Choices(findings.Flow, want)})
 	switch {
 	case name != want:
 		fault := f.Add(faults.NameMismatch, "name", v.Span, "the flow is named `%s`, but a flow is known by its file's name, `%s`", syntax.Clip(name), want)
@@ -115,7 +113,7 @@ func (f *file) resolve() *Result {
 		f.limitLists()
 		f.result.Flow = &flow.Flow{
 			Name: f.result.Name, Description: f.values.Get("description").Str(), File: f.File, Origin: f.result.Entry.Folder.Origin,
-			Input: f.input, Model: f.values.Get("model").Str(), Timeout: keys.ParseDuration(f.values.Get("timeout").Str()),
+			Input: f.input, Model: f.values.Get("model").Str(), Timeout: findings.ParseDuration(f.values.Get("timeout").Str()),
 			MaxRequests: f.maxRequests(), Nodes: nodes,
 		}
 	}

@@ -6,9 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/keys"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults/source"
@@ -31,7 +30,7 @@ type Info struct {
 	Conditions []*syntax.Value
 	// Refs is every name, sorted by position: in the YAML, in conditions, in
 	// headings, and in the addresses between backticks in the prose.
-	Refs []report.Ref
+	Refs []findings.Ref
 	// Draft is set when every node has its shape and its type, so that tests can be
 	// read against the flow. It cannot run: a name that did not resolve is nil in it.
 	Draft *flow.Flow
@@ -57,11 +56,11 @@ type NodeInfo struct {
 	// Checked is the node as it would run. It is nil when anything in it or under it is unresolved.
 	Checked *flow.Node
 	// Scope lists the names that the node can read, nearest first.
-	Scope func() []report.Choice
+	Scope func() []findings.Choice
 }
 
 // RefAt returns the name that a cursor at offset is in or just after.
-func (info *Info) RefAt(offset int) (report.Ref, bool) { return report.RefAt(info.Refs, offset) }
+func (info *Info) RefAt(offset int) (findings.Ref, bool) { return findings.RefAt(info.Refs, offset) }
 
 // NodeAt returns the innermost node whose YAML or whose section holds offset, or nil.
 func (info *Info) NodeAt(offset int) *NodeInfo {
@@ -85,7 +84,7 @@ func (info *Info) NodeAt(offset int) *NodeInfo {
 func (f *file) info(sections []syntax.Section, nodes []*flow.Node) *Info {
 	info := &Info{
 		Document: f.doc, Input: f.input, Sections: sections, Conditions: f.conditions,
-		Model: f.values.Get("model").Str(), Timeout: keys.ParseDuration(f.values.Get("timeout").Str()), MaxRequests: f.maxRequests(),
+		Model: f.values.Get("model").Str(), Timeout: findings.ParseDuration(f.values.Get("timeout").Str()), MaxRequests: f.maxRequests(),
 	}
 	defer f.Mute(true)()
 	described := make(map[*node]*NodeInfo, len(f.nodes))
@@ -99,7 +98,7 @@ func (f *file) info(sections []syntax.Section, nodes []*flow.Node) *Info {
 		}
 		info.Nodes = append(info.Nodes, described[n])
 		if n.id != "" {
-			f.Record(report.Ref{Role: report.Node, Name: n.id, Span: n.decl.Span, Decl: n.decl, Type: f.outputOf(n)})
+			f.Record(findings.Ref{Role: findings.Node, Name: n.id, Span: n.decl.Span, Decl: n.decl, Type: f.outputOf(n)})
 		}
 		if n.section != nil {
 			f.recordProse(n)

@@ -1,9 +1,8 @@
 package check
 
 import (
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/keys"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
@@ -15,7 +14,7 @@ type loopNode struct{ first, next *syntax.Value }
 func (l *loopNode) read(f *file, n *node) {
 	f.readLedger(n)
 	f.readOwn(n, "carry", func(carry syntax.Pair) {
-		values, guessed := keys.Table{What: "a carry", Keys: Language().Carry}.Read(f.Report, carry.Value, n.at("carry"))
+		values, guessed := findings.Table{What: "a carry", Keys: Language().Carry}.Read(f.Report, carry.Value, n.at("carry"))
 		values = append(values, guessed...)
 		l.first, l.next = values.Get("first"), values.Get("next")
 	})
@@ -24,7 +23,7 @@ func (l *loopNode) read(f *file, n *node) {
 
 func (f *file) readLedger(n *node) {
 	f.readOwn(n, "ledger", func(ledger syntax.Pair) {
-		ref := report.Ref{Role: report.Node, Name: ledger.Value.Str(), Span: ledger.Value.StrSpan(f.File), Choices: report.Choices(report.Node, n.id)}
+		ref := findings.Ref{Role: findings.Node, Name: ledger.Value.Str(), Span: ledger.Value.StrSpan(f.File), Choices: findings.Choices(findings.Node, n.id)}
 		if ref.Name == n.id {
 			ref.Decl = n.decl
 		} else if n.id != "" {
@@ -92,7 +91,7 @@ func (l *loopNode) resolveCarry(f *file, n *node) *flow.Carry {
 		fault := f.Add(faults.CarryMismatch, n.at("carry"), next.Written.Span,
 			"the two sides of the carry share nothing: `%s` is %s", syntax.Clip(next.Text), next.Type.Noun())
 		fault.Hint = "a carry holds only what both sides have"
-		report.Relate(fault, first.Written, "this is "+first.Type.Noun())
+		findings.Relate(fault, first.Written, "this is "+first.Type.Noun())
 	}
 	return carry
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/keys"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults/source"
@@ -15,7 +15,7 @@ import (
 type node struct {
 	mapping *syntax.Value
 	// values holds the keys that could be read.
-	values keys.Values
+	values findings.Values
 	// variant and kind are nil when not even a guess can be made.
 	variant *Variant
 	kind    kind
@@ -117,7 +117,7 @@ func (n *node) is(k flow.Kind) bool { return n.variant != nil && n.variant.Kind 
 func (n *node) parent() *node { return n.in.owner }
 
 // at returns the place of one of the node's keys, for a fault.
-func (n *node) at(key string) string { return keys.At(n.path, key) }
+func (n *node) at(key string) string { return findings.At(n.path, key) }
 
 // has reports whether a key is written, whatever its value.
 func (n *node) has(key string) bool { return n.mapping.Get(key) != nil }
@@ -126,7 +126,7 @@ func (n *node) str(key string) string { return n.values.Get(key).Str() }
 
 func (n *node) count(key string) int { return int(n.values.Get(key).Float()) }
 
-func (n *node) timeout() time.Duration { return keys.ParseDuration(n.str("timeout")) }
+func (n *node) timeout() time.Duration { return findings.ParseDuration(n.str("timeout")) }
 
 func (n *node) items(key string) []*syntax.Value {
 	if v := n.values.Get(key); v != nil {

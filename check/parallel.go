@@ -3,9 +3,8 @@ package check
 import (
 	"cmp"
 
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/keys"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
@@ -26,7 +25,7 @@ func (p *parallelNode) read(f *file, n *node) {
 	defer f.Mute(n.guessed("parallel"))()
 	p.byName = make(map[string]*sequence, len(branches.Pairs))
 	for _, branch := range branches.Pairs {
-		name, at := branch.Key.Text, keys.At(n.at("parallel"), branch.Key.Text)
+		name, at := branch.Key.Text, findings.At(n.at("parallel"), branch.Key.Text)
 		f.shape(n, func() {
 			if syntax.IsName(name) {
 				nodesForm().Check(f.Report, branch, n.at("parallel"))
@@ -50,7 +49,7 @@ func (p *parallelNode) output(f *file, n *node) *types.Type {
 func (p *parallelNode) resolve(f *file, n *node, body resolved) (flow.Spec, effects) {
 	spec := &flow.Parallel{Fork: n.fork()}
 	for i, field := range f.outputOf(n).Fields {
-		f.Record(report.Ref{Role: report.Field, Name: field.Name, Span: field.Decl.Span, Decl: field.Decl, Type: field.Type})
+		f.Record(findings.Ref{Role: findings.Field, Name: field.Name, Span: field.Decl.Span, Decl: field.Decl, Type: field.Type})
 		spec.Branches = append(spec.Branches, flow.Branch{Name: field.Name, Do: body.sequences[i]})
 	}
 	return spec, f.requireCopies(n, "parallel", "branches", body.effects)

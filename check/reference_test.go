@@ -11,12 +11,12 @@ import (
 
 	"github.com/combo-flows/combo/check"
 	"github.com/combo-flows/combo/check/catalog"
-	"github.com/combo-flows/combo/check/keys"
+	"github.com/combo-flows/combo/check/findings"
 )
 
 func keyReference() string {
 	var out strings.Builder
-	section := func(title string, table []keys.Key) {
+	section := func(title string, table []findings.TableKey) {
 		fmt.Fprintf(&out, "\n## %s\n\n| Key | Takes | Meaning |\n|---|---|---|\n", title)
 		for _, key := range table {
 			required := map[bool]string{true: " \\*"}[key.Required]
@@ -28,13 +28,13 @@ func keyReference() string {
 	language := check.Language()
 	section("A flow", language.Flow)
 	section("Any node", language.Common)
-	var previous []keys.Key
+	var previous []findings.TableKey
 	for _, variant := range language.Variants {
 		title, own := "`"+variant.Key().Name+"`", variant.Keys[:len(variant.Keys)-len(language.Common)]
 		if twin, found := strings.CutSuffix(variant.Key().Name, "-from"); found {
 			title += ", with the other keys of `" + twin + "`"
-			own = slices.DeleteFunc(slices.Clone(own), func(key keys.Key) bool {
-				return slices.ContainsFunc(previous, func(other keys.Key) bool { return other.Name == key.Name })
+			own = slices.DeleteFunc(slices.Clone(own), func(key findings.TableKey) bool {
+				return slices.ContainsFunc(previous, func(other findings.TableKey) bool { return other.Name == key.Name })
 			})
 		}
 		section(title, own)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/combo-flows/combo/check"
 	"github.com/combo-flows/combo/check/checktest"
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/faults/source"
 )
 
@@ -97,7 +97,7 @@ func TestARefusedNodeStillRecordsItsNames(t *testing.T) {
 	info := checker.Inspect(checker.Catalog.Flow("f")).Info
 	var got []string
 	for _, ref := range info.Refs {
-		if ref.Span.Start > strings.Index(text, "raeds") && ref.Role != report.Key {
+		if ref.Span.Start > strings.Index(text, "raeds") && ref.Role != findings.Key {
 			got = append(got, fmt.Sprintf("%s %s: %s", ref.Role, ref.Name, ref.Type.Brief(20)))
 		}
 	}

@@ -3,8 +3,8 @@ package check
 import (
 	"slices"
 
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
@@ -78,20 +78,20 @@ func (s scope) Quiet(name string) bool {
 }
 
 // Resolve returns what a name means. If it means nothing here, it adds a fault that says why.
-func (s scope) Resolve(name string, span source.Span, code faults.Code, at string) (report.Ref, bool) {
+func (s scope) Resolve(name string, span source.Span, code faults.Code, at string) (findings.Ref, bool) {
 	b, found := s.lookup(name)
 	if found {
 		ref := s.f.refTo(b, name)
 		ref.Span, ref.Choices = span, s.choices
 		return ref, true
 	}
-	ref := report.Ref{Role: report.Node, Name: name, Span: span, Choices: s.choices}
+	ref := findings.Ref{Role: findings.Node, Name: name, Span: span, Choices: s.choices}
 	fault := s.f.Add(code, at, span, "nothing here is called `%s`", syntax.Clip(name))
 	switch hidden := s.f.byID[name]; {
 	case hidden != nil:
 		ref.Decl = hidden.decl
 		fault.Message, fault.Hint = s.whyHidden(hidden)
-		report.Relate(fault, hidden.decl, "it is here")
+		findings.Relate(fault, hidden.decl, "it is here")
 	case name == "item":
 		fault.Message = "`item` is a map's item, and this is not inside a map"
 	case name == "previous" || name == "carry" || name == "ledger":
@@ -104,11 +104,11 @@ func (s scope) Resolve(name string, span source.Span, code faults.Code, at strin
 	return ref, false
 }
 
-func (f *file) refTo(b binding, name string) report.Ref {
-	ref := report.Ref{Role: report.Value, Name: name, Type: f.typeOfBinding(b)}
+func (f *file) refTo(b binding, name string) findings.Ref {
+	ref := findings.Ref{Role: findings.Value, Name: name, Type: f.typeOfBinding(b)}
 	switch b.root {
 	case flow.RootNode, flow.RootBlock:
-		ref.Role, ref.Decl = report.Node, b.node.decl
+		ref.Role, ref.Decl = findings.Node, b.node.decl
 	case flow.RootInput:
 		if ref.Doc = "The value that the flow was started with."; f.input != nil {
 			ref.Decl = f.File.At(f.values.Pair("input").Key.Span)
@@ -125,12 +125,12 @@ func (f *file) refTo(b binding, name string) report.Ref {
 }
 
 // choices lists the names in scope, nearest first.
-func (s scope) choices() []report.Choice {
-	var choices []report.Choice
+func (s scope) choices() []findings.Choice {
+	var choices []findings.Choice
 	add := func(name string) {
 		if b, found := s.lookup(name); found {
 			ref := s.f.refTo(b, name)
-			choices = append(choices, report.Choice{Role: ref.Role, Name: name, Type: ref.Type, Doc: ref.Doc})
+			choices = append(choices, findings.Choice{Role: ref.Role, Name: name, Type: ref.Type, Doc: ref.Doc})
 		}
 	}
 	for at, more := s, true; more; at, more = at.outer() {
@@ -198,17 +198,17 @@ func readThrough(block, hidden *node) string {
 // returns the block, or nil after adding a fault. wanted says which blocks qualify.
 func (f *file) enclosing(n *node, key, wanted string, qualifies func(*node) bool, words ...string) *node {
 	v := n.values.Get(key)
-	ref := report.Ref{Role: report.Node, Name: v.Str(), Span: v.StrSpan(f.File), Choices: func() []report.Choice {
-		choices := report.Choices(report.Word, words...)()
+	ref := findings.Ref{Role: findings.Node, Name: v.Str(), Span: v.StrSpan(f.File), Choices: func() []findings.Choice {
+		choices := findings.Choices(findings.Word, words...)()
 		for block := n.parent(); block != nil; block = block.parent() {
 			if qualifies(block) && block.id != "" {
-				choices = append(choices, report.Choice{Role: report.Node, Name: block.id})
+				choices = append(choices, findings.Choice{Role: findings.Node, Name: block.id})
 			}
 		}
 		return choices
 	}}
 	if slices.Contains(words, ref.Name) {
-		ref.Role = report.Word
+		ref.Role = findings.Word
 		f.Record(ref)
 		return nil
 	}

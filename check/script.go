@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"path/filepath"
 
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
@@ -23,7 +23,7 @@ func (checkNode) resolve(f *file, n *node, _ resolved) (flow.Spec, effects) {
 		return nil, effects{}
 	}
 	spec := &flow.Check{Script: scriptPath(v), Written: f.File.At(v.StrSpan(f.File)), Timeout: cmp.Or(n.timeout(), flow.DefaultCheckTimeout)}
-	f.Record(report.Ref{Role: report.Script, Name: spec.Script, Span: spec.Written.Span})
+	f.Record(findings.Ref{Role: findings.Script, Name: spec.Script, Span: spec.Written.Span})
 	f.useScript(scriptUse{script: spec.Script, path: n.path, from: spec.Written, written: spec.Written})
 	return spec, effects{}
 }
@@ -60,7 +60,7 @@ func (r *Result) MissingScripts(root string, exists func(script string) bool) []
 			}},
 		}
 		if use.written != use.from {
-			report.Relate(&fault, use.written, "it is run here")
+			findings.Relate(&fault, use.written, "it is run here")
 		}
 		missing = append(missing, fault)
 	}

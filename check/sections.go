@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
@@ -48,7 +48,7 @@ func (f *file) requireSections(misspelt map[string]bool) {
 		fault := f.Add(faults.SectionMissing, n.path, n.decl.Span, "`%s` has no prompt", syntax.Clip(n.id))
 		fault.Hint = "add a `## " + syntax.Clip(n.id) + "` section to the body"
 		if heading, hidden := fenced[n.id]; hidden {
-			report.Relate(fault, f.File.At(heading), "this is inside a code fence; close that, and start each fence on a line of its own")
+			findings.Relate(fault, f.File.At(heading), "this is inside a code fence; close that, and start each fence on a line of its own")
 		} else if !misspelt[n.id] {
 			fault.Fix = f.addSection(n.id)
 		}
@@ -60,7 +60,7 @@ func (n *node) lacksSection() bool { return n.is(flow.KindAgent) && n.section ==
 // checkSection reports the first thing wrong with a heading, and returns the id that it misspells, if any.
 func (f *file) checkSection(section, first *syntax.Section) string {
 	n, name := f.byID[section.Name], syntax.Clip(section.Name)
-	ref := report.Ref{Role: report.Node, Name: section.Name, Span: section.NameSpan, Choices: f.sectionChoices}
+	ref := findings.Ref{Role: findings.Node, Name: section.Name, Span: section.NameSpan, Choices: f.sectionChoices}
 	if n != nil {
 		ref.Decl = n.decl
 	}
@@ -68,7 +68,7 @@ func (f *file) checkSection(section, first *syntax.Section) string {
 	switch {
 	case section != first:
 		fault := f.Add(faults.SectionDuplicate, section.Name, section.Heading, "`%s` already has a section", name)
-		report.Relate(fault, f.File.At(first.Heading), "the first one")
+		findings.Relate(fault, f.File.At(first.Heading), "the first one")
 	case n == nil && f.quiet[section.Name], n != nil && n.dead():
 	case n == nil:
 		fault := f.Add(faults.SectionUnknown, section.Name, section.Heading, "no node is called `%s`, so no turn reads this section", name)
@@ -76,18 +76,18 @@ func (f *file) checkSection(section, first *syntax.Section) string {
 		return f.Suggest(fault, ref)
 	case !n.is(flow.KindAgent):
 		fault := f.Add(faults.SectionNotAgent, n.path, section.Heading, "only an agent node has a section, and `%s` is %s", name, nodeNoun(n.variant))
-		report.Relate(fault, n.decl, "the node")
+		findings.Relate(fault, n.decl, "the node")
 	case section.Prose.Start == section.Prose.End:
 		f.Add(faults.SectionEmpty, section.Name, section.Heading, "the section of `%s` is empty", name).Hint = "say what the agent should do"
 	}
 	return ""
 }
 
-func (f *file) sectionChoices() []report.Choice {
-	var choices []report.Choice
+func (f *file) sectionChoices() []findings.Choice {
+	var choices []findings.Choice
 	for _, n := range f.nodes {
 		if n.lacksSection() {
-			choices = append(choices, report.Choice{Role: report.Node, Name: n.id})
+			choices = append(choices, findings.Choice{Role: findings.Node, Name: n.id})
 		}
 	}
 	return choices

@@ -4,8 +4,7 @@ import (
 	"strconv"
 
 	"github.com/combo-flows/combo/check/cond"
-	"github.com/combo-flows/combo/check/keys"
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 )
@@ -66,7 +65,7 @@ func (f *file) readNode(n *node, place string) {
 	default:
 		n.path = n.id
 	}
-	var guessed keys.Values
+	var guessed findings.Values
 	f.shape(n, func() {
 		if n.mapping.Kind != syntax.Map {
 			f.notANode(n)
@@ -116,10 +115,10 @@ func (f *file) notANode(n *node) {
 	fault := f.Add(faults.KeyType, n.path, n.mapping.Span, "a node is a mapping, not %s", n.mapping.Noun())
 	fault.Hint = "write `- id: name`, and its other keys below"
 	if n.mapping.Kind == syntax.String {
-		f.Record(report.Ref{Role: report.Key, Name: n.mapping.Text, Span: n.mapping.StrSpan(f.File), Choices: func() []report.Choice {
-			var choices []report.Choice
+		f.Record(findings.Ref{Role: findings.Key, Name: n.mapping.Text, Span: n.mapping.StrSpan(f.File), Choices: func() []findings.Choice {
+			var choices []findings.Choice
 			for _, key := range keysOfAnyNode() {
-				choices = append(choices, report.Choice{Role: report.Key, Name: key.Name, Doc: key.Doc})
+				choices = append(choices, findings.Choice{Role: findings.Key, Name: key.Name, Doc: key.Doc})
 			}
 			return choices
 		}})
@@ -139,7 +138,7 @@ func (f *file) readID(n *node) {
 	case ReservedID(n.id):
 		f.Add(faults.ReservedID, n.path, v.Span, "`%s` is a reserved word, so it cannot be an id", n.id).Hint = "choose another name"
 	case taken && !first.unread:
-		report.Relate(f.Add(faults.DuplicateID, n.path, v.Span, "another node is already called `%s`", syntax.Clip(n.id)), first.decl, "first used here")
+		findings.Relate(f.Add(faults.DuplicateID, n.path, v.Span, "another node is already called `%s`", syntax.Clip(n.id)), first.decl, "first used here")
 	default:
 		f.byID[n.id], n.unread = n, f.Muted
 	}

@@ -3,8 +3,8 @@ package check
 import (
 	"slices"
 
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/types"
 )
 
@@ -136,7 +136,7 @@ func (s scope) typeOfAddress(text string) *types.Type {
 	}
 	var t *types.Type
 	switch {
-	case b.root == flow.RootDiff && slices.Equal(fields, []string{report.OwnField}):
+	case b.root == flow.RootDiff && slices.Equal(fields, []string{findings.OwnField}):
 		return types.Text
 	case b.root != flow.RootBlock:
 		t = s.f.typeOfBinding(b)

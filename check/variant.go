@@ -4,16 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/keys"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
 )
 
 // keysOfAnyNode returns the common keys and the key of each variant.
-func keysOfAnyNode() []keys.Key {
+func keysOfAnyNode() []findings.TableKey {
 	all := slices.Clone(Language().Common)
 	for _, v := range Language().Variants {
 		all = append(all, v.Key())
@@ -22,7 +21,7 @@ func keysOfAnyNode() []keys.Key {
 }
 
 // readKeys finds the node's variant and reads its keys. It returns those that are misspelt.
-func (f *file) readKeys(n *node) keys.Values {
+func (f *file) readKeys(n *node) findings.Values {
 	missingAt := n.mapping.Span
 	if len(n.mapping.Pairs) > 0 {
 		missingAt = n.mapping.Pairs[0].Key.Span
@@ -32,7 +31,7 @@ func (f *file) readKeys(n *node) keys.Values {
 	}
 	if !f.findVariant(n, missingAt) {
 		// Only the id is judged.
-		idOnly := keys.Table{What: "a node", Keys: keysOfAnyNode(), Missing: missingAt}
+		idOnly := findings.Table{What: "a node", Keys: keysOfAnyNode(), Missing: missingAt}
 		idOnly.Intercept = func(pair syntax.Pair) bool { return pair.Key.Text != "id" }
 		recording := f.Recording
 		f.Recording = recording && n.variant == nil
@@ -44,12 +43,12 @@ func (f *file) readKeys(n *node) keys.Values {
 		defer f.Mute(true)()
 	}
 	n.kind = newKind(n.variant.Kind)
-	table := keys.Table{
+	table := findings.Table{
 		What: nodeNoun(n.variant), Keys: n.variant.Keys, Missing: missingAt,
 		Offered:   n.takes,
 		Intercept: func(pair syntax.Pair) bool { return f.misplaced(n, pair) },
 	}
-	var guessed keys.Values
+	var guessed findings.Values
 	n.values, guessed = table.Read(f.Report, n.mapping, n.path)
 	return guessed
 }
@@ -80,11 +79,11 @@ func (f *file) findVariant(n *node, missingAt source.Span) bool {
 	case other != nil:
 		fault := f.Add(faults.NodeKind, n.path, other.Span, "a node has one kind, and this one has both `%s` and `%s`", first.Text, other.Text)
 		fault.Hint = "split it in two nodes, each starting with `- id:`"
-		report.Relate(fault, f.File.At(first.Span), "its first kind")
+		findings.Relate(fault, f.File.At(first.Span), "its first kind")
 	case second != nil:
 		fault := f.Add(faults.TwinKeys, n.path, second.Span, "`%s` and `%s` are two ways to say one thing", first.Text, second.Text)
 		fault.Hint = "keep one"
-		report.Relate(fault, f.File.At(first.Span), "the other way")
+		findings.Relate(fault, f.File.At(first.Span), "the other way")
 	case first == nil:
 		f.guessVariant(n, missingAt)
 	default:
@@ -100,10 +99,10 @@ func (f *file) guessVariant(n *node, missingAt source.Span) {
 		names = append(names, v.Key().Name)
 	}
 	fault := f.Add(faults.NodeKind, n.path, missingAt, "this node does not say what it does")
-	fault.Hint = "give it " + report.Alternatives(names, "`")
+	fault.Hint = "give it " + findings.Alternatives(names, "`")
 	for _, pair := range n.mapping.Pairs {
 		isKey := slices.ContainsFunc(variants, func(v Variant) bool {
-			return slices.ContainsFunc(v.Keys, func(key keys.Key) bool { return key.Name == pair.Key.Text })
+			return slices.ContainsFunc(v.Keys, func(key findings.TableKey) bool { return key.Name == pair.Key.Text })
 		})
 		if meant, found := faults.Nearest(pair.Key.Text, names); found && !isKey {
 			n.variant = &variants[slices.Index(names, meant)]

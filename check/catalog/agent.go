@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
@@ -44,17 +44,17 @@ type Agent struct {
 	skillsOnce sync.Once
 	skillNames []listed
 	skillsKey  *syntax.Value
-	report     *report.Report
+	report     *findings.Report
 }
 
 // Has reports whether the agent holds a tool.
 func (a *Agent) Has(tool string) bool { return slices.Contains(a.Tools, tool) }
 
 // Writes reports whether the agent can change the tree, itself or through a child.
-func (a *Agent) Writes() bool { return a.WritesItself() || a.Has("subagent") }
+func (a *Agent) Writes() bool { return a.WritesItself() || a.Can(Delegates) }
 
 // WritesItself reports whether the agent's own tools can change the tree.
-func (a *Agent) WritesItself() bool { return a.Has("write") || a.Has("edit") || a.Has("bash") }
+func (a *Agent) WritesItself() bool { return slices.ContainsFunc(a.Tools, ToolWrites) }
 
 // Broken returns the first fault that leaves the definition itself in doubt, or
 // nil. A tool or a skill that cannot be had does not.
@@ -70,7 +70,7 @@ func (a *Agent) Broken() *faults.Fault {
 }
 
 // InspectAgent reads an agent's file anew, and also returns each name in it.
-func (c *Catalog) InspectAgent(entry *Entry) (*Agent, []report.Ref) {
+func (c *Catalog) InspectAgent(entry *Entry) (*Agent, []findings.Ref) {
 	a := c.withSkills(readAgent(entry, true))
 	return a, a.report.SortedRefs()
 }

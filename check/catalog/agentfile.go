@@ -6,8 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/combo-flows/combo/check/keys"
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
@@ -20,26 +19,26 @@ var ThinkingLevels = []string{"off", "minimal", "low", "medium", "high", "xhigh"
 const inherit = "inherit"
 
 // AgentKeys returns the keys of an agent's frontmatter.
-var AgentKeys = sync.OnceValue(func() []keys.Key {
-	names := keys.Where("a list of names, or names with commas between", func(v *syntax.Value) bool {
+var AgentKeys = sync.OnceValue(func() []findings.TableKey {
+	names := findings.FormWhere("a list of names, or names with commas between", func(v *syntax.Value) bool {
 		return v.Kind == syntax.String ||
 			v.Kind == syntax.List && !slices.ContainsFunc(v.Items, func(item *syntax.Value) bool { return item.Str() == "" })
 	})
-	return []keys.Key{
-		{Name: "name", Form: keys.Str("a name"), Required: true, Doc: "The name that flows call this agent by."},
-		{Name: "description", Form: keys.Str("a line of text"), Required: true, Doc: "What the agent is for, in a line."},
+	return []findings.TableKey{
+		{Name: "name", Form: findings.StringForm("a name"), Required: true, Doc: "The name that flows call this agent by."},
+		{Name: "description", Form: findings.StringForm("a line of text"), Required: true, Doc: "What the agent is for, in a line."},
 		{Name: "tools", Form: names, Doc: "All that the agent may do. The default is `read, grep, find, ls`, and `[]` is no tool."},
 		{Name: "skills", Form: names, Doc: "The skills that the agent is offered. It needs `read` to open them."},
-		{Name: "model", Form: keys.Str("a model, as `provider/id`"), Doc: "The agent's model when no flag, node or flow names one. `inherit` means unset."},
-		{Name: "thinking", Form: keys.OneOf(append(slices.Clone(ThinkingLevels), inherit)...), Doc: "How much the agent reasons when neither its node nor its model says."},
-		{Name: "lifetime", Form: keys.OneOf("task", "workflow", "session"), Doc: "How long the agent remembers, in the Go library. Flows use `memory:`."},
-		{Name: "concurrency", Form: keys.Count(1), Doc: "How many children it may run at once with the `subagent` tool."},
-		{Name: "backend", Form: keys.OneOf("native", "pi", Claude, Codex), Doc: "What runs its turns: combo's own loop (`native`, or `pi`), Claude Code or Codex."},
+		{Name: "model", Form: findings.StringForm("a model, as `provider/id`"), Doc: "The agent's model when no flag, node or flow names one. `inherit` means unset."},
+		{Name: "thinking", Form: findings.OneOf(append(slices.Clone(ThinkingLevels), inherit)...), Doc: "How much the agent reasons when neither its node nor its model says."},
+		{Name: "lifetime", Form: findings.OneOf("task", "workflow", "session"), Doc: "How long the agent remembers, in the Go library. Flows use `memory:`."},
+		{Name: "concurrency", Form: findings.CountForm(1), Doc: "How many children it may run at once with the `subagent` tool."},
+		{Name: "backend", Form: findings.OneOf("native", "pi", Claude, Codex), Doc: "What runs its turns: combo's own loop (`native`, or `pi`), Claude Code or Codex."},
 	}
 })
 
 func readAgent(entry *Entry, recording bool) *Agent {
-	r := &report.Report{File: entry.File(), Recording: recording}
+	r := &findings.Report{File: entry.File(), Recording: recording}
 	a := &Agent{Name: entry.Name, Origin: entry.Folder.Origin, Entry: entry, Decl: r.File.At(source.Span{}), report: r}
 	doc, fault := entry.Parse()
 	if fault != nil {
@@ -49,7 +48,7 @@ func readAgent(entry *Entry, recording bool) *Agent {
 		r.Faults = append(r.Faults, fault)
 		return a
 	}
-	table := keys.Table{What: "an agent", Keys: AgentKeys(), Intercept: a.intercept}
+	table := findings.Table{What: "an agent", Keys: AgentKeys(), Intercept: a.intercept}
 	if entry.IsProfile() {
 		table.Keys = slices.Clone(table.Keys)
 		table.Keys[0].Required = false // the name
@@ -57,7 +56,7 @@ func readAgent(entry *Entry, recording bool) *Agent {
 	values, _ := table.Read(r, doc.Root, "")
 	if name := values.Get("name"); name != nil && !entry.IsProfile() {
 		a.Name, a.Decl = name.Str(), r.File.At(name.StrSpan(r.File))
-		r.Record(report.Ref{Role: report.Agent, Name: a.Name, Span: a.Decl.Span, Decl: a.Decl})
+		r.Record(findings.Ref{Role: findings.Agent, Name: a.Name, Span: a.Decl.Span, Decl: a.Decl})
 	}
 	a.Description, a.Prompt = values.Get("description").Str(), doc.Prose(doc.Body)
 	a.Model, a.Thinking = unless(inherit, values.Get("model")), unless(inherit, values.Get("thinking"))
@@ -81,7 +80,7 @@ func unless(unset string, v *syntax.Value) string {
 // unless ignoring one might drop a restriction.
 func (a *Agent) intercept(pair syntax.Pair) bool {
 	name := pair.Key.Text
-	if i := slices.IndexFunc(AgentKeys(), func(key keys.Key) bool { return key.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(AgentKeys(), func(key findings.TableKey) bool { return key.Name == name }); i >= 0 {
 		blank := pair.Value.Kind == syntax.Null || pair.Value.Kind == syntax.String && pair.Value.Str() == ""
 		return blank && !AgentKeys()[i].Required
 	}
@@ -90,7 +89,7 @@ func (a *Agent) intercept(pair syntax.Pair) bool {
 			"list what the agent may use under `tools`"
 		return true
 	}
-	return name == "mode" || !slices.ContainsFunc(AgentKeys(), func(key keys.Key) bool { return faults.Distance(name, key.Name) <= 1 })
+	return name == "mode" || !slices.ContainsFunc(AgentKeys(), func(key findings.TableKey) bool { return faults.Distance(name, key.Name) <= 1 })
 }
 
 // listed is one name in a list, or in a line with commas.

@@ -1,12 +1,9 @@
 package catalog
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
-	"github.com/combo-flows/combo/check/keys"
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 )
@@ -54,14 +51,14 @@ func (a *Agent) ModelAmong(run, node, flow string) string {
 }
 
 // RefuseModel reports a model that the agent's backend cannot run.
-func (a *Agent) RefuseModel(r *report.Report, at string, model *syntax.Value) *faults.Fault {
+func (a *Agent) RefuseModel(r *findings.Report, at string, model *syntax.Value) *faults.Fault {
 	fault := r.Add(faults.BackendUnsupported, at, model.StrSpan(r.File), "the backend `%s` cannot run the model `%s`", a.Backend, syntax.Clip(model.Str()))
 	fault.Hint = "write `" + a.Provider() + "/<id>`, or leave `model` out"
 	return fault
 }
 
 // checkBackend reports what the agent asks for and its backend cannot honour.
-func (a *Agent) checkBackend(values keys.Values) {
+func (a *Agent) checkBackend(values findings.Values) {
 	if a.Provider() == "" {
 		return
 	}
@@ -71,27 +68,23 @@ func (a *Agent) checkBackend(values keys.Values) {
 	if problem, hint := a.toolProblem(); problem != "" {
 		fault := a.report.Add(faults.BackendUnsupported, "tools", values.Get("tools").Span, "the backend `%s` %s", a.Backend, problem)
 		fault.Hint = hint + ", or use `backend: native`"
-		report.Relate(fault, a.report.File.At(values.Pair("backend").Span()), "the backend is set here")
+		findings.Relate(fault, a.report.File.At(values.Pair("backend").Span()), "the backend is set here")
 	}
 }
 
+// toolProblem says why the agent's backend, which is another program, cannot keep to its list of tools.
 func (a *Agent) toolProblem() (problem, hint string) {
-	first := func(tools ...string) string {
-		if i := slices.IndexFunc(tools, a.Has); i >= 0 {
-			return tools[i]
-		}
-		return ""
-	}
-	if tool := first("subagent", "board"); tool != "" {
+	if tool := a.firstThat(Delegates | Posts); tool != "" {
 		return "cannot offer the `" + tool + "` tool", "remove it"
 	}
-	// Codex has one tool, a shell, whose sandbox is either read-only or not.
-	switch tool := cmp.Or(first("write", "edit"), first("grep", "find", "ls")); {
-	case a.Backend != Codex || a.Has("bash") || tool == "":
+	if a.Backend != Codex || a.Can(RunsCommands) {
 		return "", ""
-	case a.Writes():
+	}
+	// Codex has one tool, a shell, whose sandbox is either read-only or not.
+	if tool := a.firstThat(ChangesFiles); tool != "" {
 		return "cannot let an agent `" + tool + "` without letting it run commands", "add `bash`"
-	case !a.Has("read"):
+	}
+	if tool := a.firstThat(Reads); tool != "" && !a.Has("read") {
 		return "cannot let an agent `" + tool + "` without letting it read", "add `read`"
 	}
 	return "", ""

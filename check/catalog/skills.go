@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
@@ -109,7 +109,7 @@ func (c *Catalog) readSkills(a *Agent) {
 
 func (a *Agent) addSkill(written listed, set skillSet) {
 	r := a.report
-	ref := report.Ref{Role: report.Skill, Name: written.name, Span: written.span, Choices: set.choices}
+	ref := findings.Ref{Role: findings.Skill, Name: written.name, Span: written.span, Choices: set.choices}
 	skill, found := set.byName[written.name]
 	if found {
 		ref.Doc, ref.Decl = skill.Description, skill.File.At(source.Span{})
@@ -118,22 +118,22 @@ func (a *Agent) addSkill(written listed, set skillSet) {
 	switch why := set.unusable[written.name]; {
 	case !found && why != nil:
 		fault := r.Add(faults.UnknownSkill, "skills", ref.Span, "the skill `%s` cannot be used: %s", syntax.Clip(ref.Name), why.Message)
-		report.Relate(fault, why.Location, why.Message)
+		findings.Relate(fault, why.Location, why.Message)
 	case !found:
 		r.Suggest(r.Add(faults.UnknownSkill, "skills", ref.Span, "there is no skill `%s`", syntax.Clip(ref.Name)), ref)
 	case skill.Hidden:
 		fault := r.Add(faults.SkillHidden, "skills", ref.Span, "the skill `%s` is hidden from models", syntax.Clip(ref.Name))
-		report.Relate(fault, ref.Decl, "it sets `disable-model-invocation: true`")
+		findings.Relate(fault, ref.Decl, "it sets `disable-model-invocation: true`")
 	case !slices.ContainsFunc(a.Skills, func(held Skill) bool { return held.Name == skill.Name }):
 		a.Skills = append(a.Skills, skill)
 	}
 }
 
-func (s skillSet) choices() []report.Choice {
-	var choices []report.Choice
+func (s skillSet) choices() []findings.Choice {
+	var choices []findings.Choice
 	for _, skill := range byName(s.byName) {
 		if !skill.Hidden {
-			choices = append(choices, report.Choice{Role: report.Skill, Name: skill.Name, Doc: skill.Description})
+			choices = append(choices, findings.Choice{Role: findings.Skill, Name: skill.Name, Doc: skill.Description})
 		}
 	}
 	return choices

@@ -1,50 +1,109 @@
 package catalog
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 )
 
-// Tools lists the tools that an agent's file may name.
-func Tools() []report.Choice {
-	return []report.Choice{
-		{Role: report.Tool, Name: "read", Doc: "Reads a file."},
-		{Role: report.Tool, Name: "grep", Doc: "Searches the text of files."},
-		{Role: report.Tool, Name: "find", Doc: "Finds files by name. `glob` means the same."},
-		{Role: report.Tool, Name: "ls", Doc: "Lists a folder."},
-		{Role: report.Tool, Name: "edit", Doc: "Replaces text in a file."},
-		{Role: report.Tool, Name: "write", Doc: "Creates or replaces a file."},
-		{Role: report.Tool, Name: "bash", Doc: "Runs any command, as you."},
-		{Role: report.Tool, Name: "subagent", Doc: "Hands tasks to the other agents that the flow names."},
-		{Role: report.Tool, Name: "board", Doc: "Reads and posts on a swarm's board."},
+// Ability is a set of things that a tool lets an agent do.
+type Ability uint8
+
+// The abilities.
+const (
+	Reads        Ability = 1 << iota // sees the names or the text of files
+	ChangesFiles                     // changes the files that its arguments name
+	RunsCommands                     // runs programs, which can read and change anything
+	Delegates                        // starts other agents, which have tools of their own
+	Posts                            // talks to the other members of a swarm
+)
+
+type tool struct {
+	name string
+	can  Ability
+	doc  string
+}
+
+// tools is every tool that an agent's file may name. Who counts as a writer, what needs trust
+// and what a backend can offer all follow from the middle column, which a test keeps from being empty.
+var tools = [...]tool{
+	{"read", Reads, "Reads a file."},
+	{"grep", Reads, "Searches the text of files."},
+	{"find", Reads, "Finds files by name. `glob` means the same."},
+	{"ls", Reads, "Lists a folder."},
+	{"edit", ChangesFiles, "Replaces text in a file."},
+	{"write", ChangesFiles, "Creates or replaces a file."},
+	{"bash", RunsCommands, "Runs any command, as you."},
+	{"subagent", Delegates, "Hands tasks to the other agents that the flow names."},
+	{"board", Posts, "Reads and posts on a swarm's board."},
+}
+
+func toolNamed(name string) (tool, bool) {
+	for _, t := range tools {
+		if t.name == name {
+			return t, true
+		}
 	}
+	return tool{}, false
+}
+
+// Tools lists the tools that an agent's file may name.
+func Tools() []findings.Choice {
+	var choices []findings.Choice
+	for _, t := range tools {
+		choices = append(choices, findings.Choice{Role: findings.Tool, Name: t.name, Doc: t.doc})
+	}
+	return choices
+}
+
+// ToolCan reports whether the tool of that name has any of the abilities. One that is not of [Tools] has none.
+func ToolCan(name string, abilities Ability) bool {
+	t, _ := toolNamed(name)
+	return t.can&abilities != 0
+}
+
+// ToolWrites reports whether a call of the tool of that name can itself change the tree.
+func ToolWrites(name string) bool { return ToolCan(name, ChangesFiles|RunsCommands) }
+
+// Can reports whether one of the agent's own tools has any of the abilities.
+func (a *Agent) Can(abilities Ability) bool { return a.firstThat(abilities) != "" }
+
+// firstThat returns the first tool of the table that the agent holds and that has any of the abilities, or nothing.
+func (a *Agent) firstThat(abilities Ability) string {
+	for _, t := range tools {
+		if t.can&abilities != 0 && a.Has(t.name) {
+			return t.name
+		}
+	}
+	return ""
 }
 
 func (a *Agent) readTools(v *syntax.Value) {
 	if v == nil {
+		// The default is spelt out, so that a new tool is given to nobody who did not ask for it.
 		a.Tools = []string{"read", "grep", "find", "ls"}
 		return
 	}
-	tools := Tools()
 	for _, written := range listedNames(a.report.File, v) {
 		name := strings.ToLower(written.name)
 		if name == "glob" {
 			name = "find"
 		}
-		ref := report.Ref{Role: report.Tool, Name: written.name, Span: written.span, Choices: Tools}
-		switch i := slices.IndexFunc(tools, func(tool report.Choice) bool { return tool.Name == name }); {
-		case i >= 0:
-			if ref.Doc = tools[i].Doc; !a.Has(name) {
+		ref := findings.Ref{Role: findings.Tool, Name: written.name, Span: written.span, Choices: Tools}
+		t, known := toolNamed(name)
+		switch {
+		case known:
+			ref.Doc = t.doc
+			if !a.Has(name) {
 				a.Tools = append(a.Tools, name)
 			}
 		case name == "submit" || name == "verdict":
 			ref.Doc = "Ignored here: the node that needs it grants it."
 		default:
-			a.report.Suggest(a.report.Add(faults.UnknownTool, "tools", ref.Span, "there is no tool `%s`", syntax.Clip(ref.Name)), ref)
+			fault := a.report.Add(faults.UnknownTool, "tools", ref.Span, "there is no tool `%s`", syntax.Clip(ref.Name))
+			a.report.Suggest(fault, ref)
 		}
 		a.report.Record(ref)
 	}

@@ -3,7 +3,7 @@ package cond
 import (
 	"slices"
 
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
@@ -107,8 +107,8 @@ func (t *typer) matchable(value, other side) bool {
 	sound := true
 	for _, literal := range other.literals {
 		name, _ := literal.Value.(string)
-		ref := report.Ref{
-			Role: report.EnumValue, Name: name, Type: value.typ, Choices: report.Choices(report.EnumValue, value.typ.Values...),
+		ref := findings.Ref{
+			Role: findings.EnumValue, Name: name, Type: value.typ, Choices: findings.Choices(findings.EnumValue, value.typ.Values...),
 			Span: t.place(source.Span{Start: literal.whole.Start + 1, End: literal.whole.End - 1}),
 		}
 		if value.typ.Has(name) {
@@ -117,7 +117,7 @@ func (t *typer) matchable(value, other side) bool {
 			sound = false
 			fault := t.Add(faults.ConditionEnumValue, t.at, t.place(literal.whole),
 				"%q is not a value of %s", syntax.Clip(name), syntax.Clip(value.Text))
-			report.Relate(fault, value.typ.Decl, "its values")
+			findings.Relate(fault, value.typ.Decl, "its values")
 			t.Suggest(fault, ref)
 		}
 		t.Record(ref)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/cel-go/cel"
 
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
@@ -80,19 +80,19 @@ type Expr struct {
 type Scope interface {
 	// Resolve returns what a name written at span means. If it means nothing, it
 	// adds a fault with that code and place, and returns false.
-	Resolve(name string, span source.Span, code faults.Code, at string) (report.Ref, bool)
+	Resolve(name string, span source.Span, code faults.Code, at string) (findings.Ref, bool)
 	// Quiet reports whether a mistake elsewhere has made a name meaningless.
 	Quiet(name string) bool
 }
 
 // Check reads the condition in a scalar of r's file, with its faults placed at
 // at. It returns nil when it has a fault, or reads what a mistake has left untyped.
-func Check(r *report.Report, v *syntax.Value, scope Scope, at string) *Condition {
+func Check(r *findings.Report, v *syntax.Value, scope Scope, at string) *Condition {
 	offsets := v.Offsets(r.File)
 	return check(r, v.Text, func(s source.Span) source.Span { return offsets.Span(s.Start, s.End) }, scope, at)
 }
 
-func check(r *report.Report, text string, place func(source.Span) source.Span, scope Scope, at string) *Condition {
+func check(r *findings.Report, text string, place func(source.Span) source.Span, scope Scope, at string) *Condition {
 	trimmed := strings.TrimSpace(text)
 	start := strings.Index(text, trimmed)
 	written := place(source.Span{Start: start, End: start + len(trimmed)})
@@ -123,25 +123,25 @@ func check(r *report.Report, text string, place func(source.Span) source.Span, s
 // Compile reads a condition that is all of a file, such as a flag's value. It
 // may read the fields given, as bare names.
 func Compile(file *source.File, names ...types.Field) (*Condition, []faults.Fault) {
-	r := &report.Report{File: file}
+	r := &findings.Report{File: file}
 	c := check(r, file.Text, func(s source.Span) source.Span { return s }, fixedScope{r, types.Object(names...)}, "")
 	return c, r.Sorted()
 }
 
 type fixedScope struct {
-	*report.Report
+	*findings.Report
 	names *types.Type
 }
 
 func (fixedScope) Quiet(string) bool { return false }
 
-func (s fixedScope) Resolve(name string, span source.Span, code faults.Code, at string) (report.Ref, bool) {
+func (s fixedScope) Resolve(name string, span source.Span, code faults.Code, at string) (findings.Ref, bool) {
 	var names []string
 	for _, field := range s.names.Fields {
 		names = append(names, field.Name)
 	}
 	field, found := s.names.Field(name)
-	ref := report.Ref{Role: report.Value, Name: name, Span: span, Type: field.Type, Choices: report.Choices(report.Value, names...)}
+	ref := findings.Ref{Role: findings.Value, Name: name, Span: span, Type: field.Type, Choices: findings.Choices(findings.Value, names...)}
 	if !found {
 		s.Suggest(s.Add(code, at, span, "nothing here is called `%s`", syntax.Clip(name)), ref)
 	}

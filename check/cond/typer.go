@@ -3,7 +3,7 @@ package cond
 import (
 	"slices"
 
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
@@ -12,12 +12,12 @@ import (
 
 // typer types one condition. A part that has a fault gets the nil type, and is judged no further.
 type typer struct {
-	*report.Report
+	*findings.Report
 	scope Scope
 	at    string
 	// place turns a span of the condition's text into one of its file.
 	place     func(source.Span) source.Span
-	variables []report.Ref
+	variables []findings.Ref
 	// quiet is set once the condition reads what a mistake elsewhere left untyped.
 	quiet bool
 }
@@ -158,30 +158,30 @@ func (t *typer) name(e *Expr) *types.Type {
 		ref, _ = t.scope.Resolve(e.Name, span, faults.ConditionUnknownAddress, t.at)
 	}
 	outer := ref.Choices
-	ref.Choices = func() []report.Choice { return nameChoices(variables, outer()) }
+	ref.Choices = func() []findings.Choice { return nameChoices(variables, outer()) }
 	t.Record(ref)
 	return ref.Type
 }
 
-func (t *typer) variable(name string) (report.Ref, bool) {
+func (t *typer) variable(name string) (findings.Ref, bool) {
 	for _, variable := range slices.Backward(t.variables) {
 		if variable.Name == name {
 			return variable, true
 		}
 	}
-	return report.Ref{}, false
+	return findings.Ref{}, false
 }
 
 // nameChoices lists what may start a part: the variables, the names that they do not hide, and the functions.
-func nameChoices(variables []report.Ref, outer []report.Choice) []report.Choice {
+func nameChoices(variables []findings.Ref, outer []findings.Choice) []findings.Choice {
 	choices := outer
 	for _, variable := range variables {
-		choices = slices.DeleteFunc(choices, func(c report.Choice) bool { return c.Name == variable.Name })
-		choices = slices.Insert(choices, 0, report.Choice{Role: report.Variable, Name: variable.Name, Type: variable.Type})
+		choices = slices.DeleteFunc(choices, func(c findings.Choice) bool { return c.Name == variable.Name })
+		choices = slices.Insert(choices, 0, findings.Choice{Role: findings.Variable, Name: variable.Name, Type: variable.Type})
 	}
 	return append(choices,
-		report.Choice{Role: report.Function, Name: "has", Doc: "`has(a.b)`: whether the field is present."},
-		report.Choice{Role: report.Function, Name: "size", Doc: "`size(x)`: the length of a list or a string."})
+		findings.Choice{Role: findings.Function, Name: "has", Doc: "`has(a.b)`: whether the field is present."},
+		findings.Choice{Role: findings.Function, Name: "size", Doc: "`size(x)`: the length of a list or a string."})
 }
 
 func (t *typer) field(e *Expr) *types.Type {
@@ -189,7 +189,7 @@ func (t *typer) field(e *Expr) *types.Type {
 	if t.typeOf(of) == nil {
 		return nil
 	}
-	selection := report.Selection{
+	selection := findings.Selection{
 		Of: of.Text, Type: of.Type, Name: e.Name, Span: t.place(e.name),
 		At: t.at, Unknown: faults.ConditionUnknownAddress, NotObject: faults.ConditionType,
 	}
@@ -206,10 +206,10 @@ func (t *typer) field(e *Expr) *types.Type {
 	return field
 }
 
-func macroChoices() []report.Choice {
-	return []report.Choice{
-		{Role: report.Function, Name: "all", Doc: "`list.all(x, test)`: whether the test holds for every item."},
-		{Role: report.Function, Name: "exists", Doc: "`list.exists(x, test)`: whether the test holds for some item."},
+func macroChoices() []findings.Choice {
+	return []findings.Choice{
+		{Role: findings.Function, Name: "all", Doc: "`list.all(x, test)`: whether the test holds for every item."},
+		{Role: findings.Function, Name: "exists", Doc: "`list.exists(x, test)`: whether the test holds for some item."},
 	}
 }
 
@@ -227,7 +227,7 @@ func (t *typer) size(of *Expr) *types.Type {
 func (t *typer) macro(e *Expr) bool {
 	list, body := e.Args[0], e.Args[1]
 	span := t.place(e.name)
-	variable := report.Ref{Role: report.Variable, Name: e.Name, Span: span, Decl: t.File.At(span)}
+	variable := findings.Ref{Role: findings.Variable, Name: e.Name, Span: span, Decl: t.File.At(span)}
 	variable.Type = t.element(list, "`"+string(e.Op)+"` walks")
 	t.Record(variable)
 

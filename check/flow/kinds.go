@@ -25,7 +25,10 @@ const (
 	KindCall     Kind = "flow"
 )
 
-// Spec is what a node of one kind says. The set of them is closed.
+// Spec is what a node of one kind says. The set of them is closed, and a type switch over it must name
+// them all: `.ci/run lint` names each one that does not.
+//
+//sumtype:decl
 type Spec interface{ kind() Kind }
 
 func (*Agent) kind() Kind    { return KindAgent }

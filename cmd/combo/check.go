@@ -11,7 +11,6 @@ import (
 
 	"github.com/combo-flows/combo/dryrun/flowtest"
 	"github.com/combo-flows/combo/faults"
-	"github.com/combo-flows/combo/faults/fix"
 	"github.com/combo-flows/combo/faults/render"
 	"github.com/combo-flows/combo/faults/styled"
 )
@@ -77,7 +76,7 @@ func (a *app) fixAll(args []string, scripts bool) error {
 		if err != nil {
 			return err
 		}
-		fixed, err := fix.Files(found.faults())
+		fixed, err := faults.FixFiles(found.faults())
 		for _, fault := range fixed {
 			line := styled.New(styled.Good, "fixed ").Add(styled.Plain, render.Place(fault.Location)+": "+fault.Fix.Title)
 			if fault.Fix.Draft {
@@ -152,7 +151,7 @@ func (f findings) verdict(list []faults.Fault, fixing bool) []styled.Line {
 		return []styled.Line{styled.New(styled.Good, "✓ ").Add(styled.Plain, "no fault in "+what)}
 	}
 	advice := "`combo explain " + string(list[0].Code) + "` gives the rule"
-	if fixable := slices.DeleteFunc(slices.Clone(list), func(f faults.Fault) bool { return !fix.Possible(f) }); len(fixable) > 0 && !fixing {
+	if fixable := slices.DeleteFunc(slices.Clone(list), func(f faults.Fault) bool { return !faults.Fixable(f) }); len(fixable) > 0 && !fixing {
 		advice += ", and --fix makes " + styled.Count(len(fixable), "repair")
 	}
 	return []styled.Line{styled.New(styled.Bad, "✗ ").Add(styled.Plain, styled.Count(len(list), "fault")+" in "+what), styled.New(styled.Faint, "  "+advice)}

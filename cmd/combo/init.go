@@ -8,7 +8,6 @@ import (
 
 	"github.com/combo-flows/combo/cmd/combo/internal/starter"
 	"github.com/combo-flows/combo/faults"
-	"github.com/combo-flows/combo/faults/fix"
 	"github.com/combo-flows/combo/faults/styled"
 )
 
@@ -53,7 +52,7 @@ func (a *app) initProject() error {
 
 func (a *app) addStarter(file starter.File) error {
 	path := faults.ShortPath(file.Path)
-	switch err := fix.Create(file.NewFile); {
+	switch err := faults.CreateFile(file.NewFile); {
 	case errors.Is(err, os.ErrExist):
 		a.stdout.Lines(styled.New(styled.Warning, "kept    ").Add(styled.Plain, path))
 	case err != nil:

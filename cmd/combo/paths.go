@@ -11,7 +11,6 @@ import (
 	"github.com/combo-flows/combo/dryrun/flowtest"
 	"github.com/combo-flows/combo/dryrun/show"
 	"github.com/combo-flows/combo/faults"
-	"github.com/combo-flows/combo/faults/fix"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/sites"
 )
@@ -57,7 +56,7 @@ func (a *app) pathsCommand() *cobra.Command {
 func (a *app) saveTests(ctx context.Context, path string, f *flow.Flow, report *dryrun.Report) error {
 	tour, err := report.Tour(ctx)
 	if err == nil {
-		err = fix.Create(faults.NewFile{Path: path, Text: flowtest.Write(f, tour)})
+		err = faults.CreateFile(faults.NewFile{Path: path, Text: flowtest.Write(f, tour)})
 	}
 	if err == nil {
 		a.stderr.Printf("wrote %s to %s\n", styled.Count(len(tour), "test"), path)

@@ -4,15 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/runner/sites"
 )
 
 // readKey returns the entry of a key, with no answers yet, or nil after a fault.
-func readKey(r *report.Report, tree *sites.Tree, pair syntax.Pair, at string) *Entry {
+func readKey(r *findings.Report, tree *sites.Tree, pair syntax.Pair, at string) *Entry {
 	key := pair.Key.Text
 	place, exact := Locate(r, tree, pair.Key)
 	// A branch may be named like a node in it, and then only the answer tells them apart.
@@ -41,7 +41,7 @@ func isCopy(place sites.Place) bool {
 }
 
 // Locate follows a scalar that is a node path or else a visit path, and records the names in it.
-func Locate(r *report.Report, tree *sites.Tree, path *syntax.Value) (place sites.Place, exact bool) {
+func Locate(r *findings.Report, tree *sites.Tree, path *syntax.Value) (place sites.Place, exact bool) {
 	if r.Recording {
 		recordPath(r, tree, path)
 	}
@@ -52,15 +52,15 @@ func Locate(r *report.Report, tree *sites.Tree, path *syntax.Value) (place sites
 }
 
 // PastMax reports a visit path with a number that is out of bounds.
-func PastMax(r *report.Report, path *syntax.Value, at string) {
+func PastMax(r *findings.Report, path *syntax.Value, at string) {
 	r.Add(faults.AnswerPastMax, at, path.Span, "`%s` is never visited", syntax.Clip(path.Text)).
 		Hint = "iterations and items count from 1, up to the `max` of their loop or map"
 }
 
 // Unknown reports a path that leads to no node.
-func Unknown(r *report.Report, tree *sites.Tree, path *syntax.Value, at string) {
+func Unknown(r *findings.Report, tree *sites.Tree, path *syntax.Value, at string) {
 	fault := r.Add(faults.AnswerUnknownNode, at, path.Span, "`%s` is no node of %s", syntax.Clip(path.Text), tree.Flow.Name)
-	if len(r.Faults) > report.MaxSuggestions {
+	if len(r.Faults) > findings.MaxSuggestions {
 		return
 	}
 	id, _ := sites.SplitStep(path.Text[strings.LastIndexByte(path.Text, '/')+1:])
@@ -80,12 +80,12 @@ func Unknown(r *report.Report, tree *sites.Tree, path *syntax.Value, at string) 
 		fault.Hint = "did you mean `" + named[0] + "`?"
 		fault.Fix = faults.Replace("Change to `"+named[0]+"`", path.StrSpan(r.File), named[0])
 	default:
-		r.Suggest(fault, report.Ref{Role: report.Node, Name: path.Text, Span: path.StrSpan(r.File), Choices: report.Choices(report.Node, answerable...)})
+		r.Suggest(fault, findings.Ref{Role: findings.Node, Name: path.Text, Span: path.StrSpan(r.File), Choices: findings.Choices(findings.Node, answerable...)})
 	}
 }
 
 // recordPath records each step of a path, as far as the first that leads nowhere.
-func recordPath(r *report.Report, tree *sites.Tree, path *syntax.Value) {
+func recordPath(r *findings.Report, tree *sites.Tree, path *syntax.Value) {
 	offsets, start := path.Offsets(r.File), 0
 	var parent *sites.Site
 	under := tree.Roots
@@ -93,11 +93,11 @@ func recordPath(r *report.Report, tree *sites.Tree, path *syntax.Value) {
 	exact := tree.Node(path.Text) == nil
 	for _, step := range steps {
 		name, _ := sites.SplitStep(step)
-		ref := report.Ref{Role: report.Node, Name: name, Span: offsets.Span(start, start+len(name)), Choices: nodeChoices(under)}
+		ref := findings.Ref{Role: findings.Node, Name: name, Span: offsets.Span(start, start+len(name)), Choices: nodeChoices(under)}
 		start += len(step) + len("/")
 		if parent != nil && parent.Kind() == flow.KindParallel && exact {
 			if branch, isBranch := parent.Type.Field(name); isBranch {
-				ref.Role, ref.Decl, parent = report.Field, branch.Decl, nil
+				ref.Role, ref.Decl, parent = findings.Field, branch.Decl, nil
 				r.Record(ref)
 				continue
 			}
@@ -113,9 +113,9 @@ func recordPath(r *report.Report, tree *sites.Tree, path *syntax.Value) {
 	}
 }
 
-func nodeChoices(under []*sites.Site) func() []report.Choice {
-	return func() []report.Choice {
-		choices := make([]report.Choice, len(under))
+func nodeChoices(under []*sites.Site) func() []findings.Choice {
+	return func() []findings.Choice {
+		choices := make([]findings.Choice, len(under))
 		for i, site := range under {
 			choices[i] = choiceOf(site)
 		}
@@ -124,8 +124,8 @@ func nodeChoices(under []*sites.Site) func() []report.Choice {
 }
 
 // choiceOf describes a node by the type of its answers. A block, which takes none, has no type.
-func choiceOf(site *sites.Site) report.Choice {
-	choice := report.Choice{Role: report.Node, Name: site.ID}
+func choiceOf(site *sites.Site) findings.Choice {
+	choice := findings.Choice{Role: findings.Node, Name: site.ID}
 	if takesAnswers(site) {
 		choice.Type = TypeOf(site)
 	}

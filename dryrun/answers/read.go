@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
@@ -20,7 +20,7 @@ import (
 
 // Parse reads a file of answers for a flow. The script is nil when there are faults.
 func Parse(tree *sites.Tree, file *source.File) (*Set, []faults.Fault) {
-	r := &report.Report{File: file}
+	r := &findings.Report{File: file}
 	s := ReadFile(r, tree)
 	if found := r.Sorted(); len(found) > 0 {
 		return nil, found
@@ -29,7 +29,7 @@ func Parse(tree *sites.Tree, file *source.File) (*Set, []faults.Fault) {
 }
 
 // ReadFile reads the whole of the report's file as answers. An empty file answers nothing.
-func ReadFile(r *report.Report, tree *sites.Tree) *Set {
+func ReadFile(r *findings.Report, tree *sites.Tree) *Set {
 	root, fault := syntax.ParseYAML(r.File)
 	switch {
 	case fault != nil:
@@ -44,7 +44,7 @@ func ReadFile(r *report.Report, tree *sites.Tree) *Set {
 
 // Read reads a mapping of answers, and places each fault at prefix followed by its key.
 // The script is of no use when there are any.
-func Read(r *report.Report, tree *sites.Tree, mapping *syntax.Value, prefix string) *Set {
+func Read(r *findings.Report, tree *sites.Tree, mapping *syntax.Value, prefix string) *Set {
 	s := &Set{}
 	var written []syntax.Pair
 	for _, pair := range mapping.Pairs {
@@ -60,7 +60,7 @@ func Read(r *report.Report, tree *sites.Tree, mapping *syntax.Value, prefix stri
 }
 
 // checkOverlaps reports each key under a call that another key answers whole.
-func checkOverlaps(r *report.Report, s *Set, written []syntax.Pair, prefix string) {
+func checkOverlaps(r *findings.Report, s *Set, written []syntax.Pair, prefix string) {
 	whole := map[*sites.Site]*syntax.Value{}
 	for i, e := range s.Entries {
 		if e.Site.Kind() == flow.KindCall {
@@ -72,14 +72,14 @@ func checkOverlaps(r *report.Report, s *Set, written []syntax.Pair, prefix strin
 			if key := whole[call]; key != nil {
 				fault := r.Add(faults.AnswerFlowOverlap, prefix+e.Key, written[i].Key.Span, "`%s` is inside the call `%s`, which is answered whole", e.Key, call.Path)
 				fault.Hint = "answer the call or the nodes in it, not both"
-				report.Relate(fault, r.File.At(key.Span), "this answers the whole call")
+				findings.Relate(fault, r.File.At(key.Span), "this answers the whole call")
 				break
 			}
 		}
 	}
 }
 
-func readAnswers(r *report.Report, e *Entry, v *syntax.Value, at string) {
+func readAnswers(r *findings.Report, e *Entry, v *syntax.Value, at string) {
 	if e.List = v.Kind == syntax.List; !e.List {
 		e.Answers = []*Answer{readAnswer(r, e.Site, v, at)}
 		return
@@ -113,7 +113,7 @@ func mostAnswers(e *Entry) int {
 	return int(most)
 }
 
-func readAnswer(r *report.Report, site *sites.Site, v *syntax.Value, at string) *Answer {
+func readAnswer(r *findings.Report, site *sites.Site, v *syntax.Value, at string) *Answer {
 	if kind := v.Get(failKey); kind != nil && len(v.Pairs) == 1 {
 		return readFailure(r, site, kind, at)
 	} else if output := v.Get(asIsKey); output != nil && len(v.Pairs) == 1 {
@@ -130,7 +130,7 @@ func readAnswer(r *report.Report, site *sites.Site, v *syntax.Value, at string) 
 		if fault.Hint = listHint(site); fault.Hint == "" || v.Kind == syntax.List {
 			fault.Hint = "an answer is " + t.Noun()
 		}
-		report.Relate(fault, site.Decl, "the node")
+		findings.Relate(fault, site.Decl, "the node")
 		return &Answer{}
 	}
 	switch object, _ := data.(map[string]any); {
@@ -166,12 +166,12 @@ func beyondType(site *sites.Site, data any) error {
 	return nil
 }
 
-func readFailure(r *report.Report, site *sites.Site, kind *syntax.Value, at string) *Answer {
+func readFailure(r *findings.Report, site *sites.Site, kind *syntax.Value, at string) *Answer {
 	var kinds []string
 	for _, k := range Failures(site) {
 		kinds = append(kinds, string(k))
 	}
-	ref := report.Ref{Role: report.Word, Name: kind.Text, Span: kind.Span, Choices: report.Choices(report.Word, kinds...)}
+	ref := findings.Ref{Role: findings.Word, Name: kind.Text, Span: kind.Span, Choices: findings.Choices(findings.Word, kinds...)}
 	r.Record(ref)
 	if kind.Kind != syntax.String || !slices.Contains(kinds, kind.Text) {
 		fault := r.Add(faults.AnswerFailKind, at, kind.Span, "`%s` cannot fail with %s", site.Path, kind.Noun())
@@ -203,23 +203,23 @@ func Culprit(v *syntax.Value, err error) source.Span {
 }
 
 // RecordValue records, for an editor, the fields and the enum values of a value that should be of type t.
-func RecordValue(r *report.Report, v *syntax.Value, t *types.Type) {
+func RecordValue(r *findings.Report, v *syntax.Value, t *types.Type) {
 	if !r.Recording || t == nil {
 		return
 	}
 	defer r.Mute(true)()
 	switch t.Kind {
 	case types.KindEnum:
-		r.Record(report.Ref{Role: report.EnumValue, Name: v.Text, Span: v.StrSpan(r.File), Decl: t.Decl, Type: t, Choices: report.Choices(report.EnumValue, t.Values...)})
+		r.Record(findings.Ref{Role: findings.EnumValue, Name: v.Text, Span: v.StrSpan(r.File), Decl: t.Decl, Type: t, Choices: findings.Choices(findings.EnumValue, t.Values...)})
 	case types.KindBoolean:
-		r.Record(report.Ref{Role: report.Word, Name: v.Text, Span: v.Span, Type: t, Choices: report.Choices(report.Word, "true", "false")})
+		r.Record(findings.Ref{Role: findings.Word, Name: v.Text, Span: v.Span, Type: t, Choices: findings.Choices(findings.Word, "true", "false")})
 	case types.KindList:
 		for _, item := range v.Items {
 			RecordValue(r, item, t.Elem)
 		}
 	case types.KindObject:
 		for _, pair := range v.Pairs {
-			field, _ := r.Select(report.Selection{Type: t, Name: strings.TrimSpace(pair.Key.Text), Span: pair.Key.StrSpan(r.File)})
+			field, _ := r.Select(findings.Selection{Type: t, Name: strings.TrimSpace(pair.Key.Text), Span: pair.Key.StrSpan(r.File)})
 			RecordValue(r, pair.Value, field)
 		}
 	}

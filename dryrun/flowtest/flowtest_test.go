@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/combo-flows/combo/check/checktest"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/project"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/dryrun"
 	"github.com/combo-flows/combo/dryrun/flowgen"
 	"github.com/combo-flows/combo/dryrun/flowtest"
@@ -112,7 +112,7 @@ func TestAMalformedFileIsAFault(t *testing.T) {
 func TestEveryPrefixIsReadWithinTheFile(t *testing.T) {
 	tree, text := sites.Of(checktest.Flow(t, nil, "build")), shippedTests(t, "build")
 	for n := range len(text) {
-		r := &report.Report{File: source.NewFile("build.test.yaml", text[:n]), Recording: true}
+		r := &findings.Report{File: source.NewFile("build.test.yaml", text[:n]), Recording: true}
 		flowtest.Read(r, tree)
 		var spans []source.Span
 		for _, fault := range r.Faults {
@@ -130,7 +130,7 @@ func TestEveryPrefixIsReadWithinTheFile(t *testing.T) {
 }
 
 func TestTheNamesInKeysLeadToTheirNodes(t *testing.T) {
-	r := &report.Report{Recording: true, File: source.NewFile("build.test.yaml", `tests:
+	r := &findings.Report{Recording: true, File: source.NewFile("build.test.yaml", `tests:
 - name: t
   answers: { "deliver#1/tests": { passed: true, report: "" } }
   expect: { visits: { plan: 1 } }`)}
@@ -138,9 +138,9 @@ func TestTheNamesInKeysLeadToTheirNodes(t *testing.T) {
 	var got []string
 	for _, ref := range r.SortedRefs() {
 		switch ref.Role {
-		case report.Node:
+		case findings.Node:
 			got = append(got, r.File.At(ref.Span).Text()+"="+ref.Decl.Text())
-		case report.Field:
+		case findings.Field:
 			got = append(got, ref.Name+": "+ref.Type.String())
 		}
 	}

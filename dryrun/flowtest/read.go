@@ -4,8 +4,7 @@ package flowtest
 import (
 	"fmt"
 
-	"github.com/combo-flows/combo/check/keys"
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/dryrun"
 	"github.com/combo-flows/combo/dryrun/answers"
@@ -28,7 +27,7 @@ type Test struct {
 
 // Parse reads a test file for a flow. There is no test when there are faults.
 func Parse(tree *sites.Tree, file *source.File) ([]*Test, []faults.Fault) {
-	r := &report.Report{File: file}
+	r := &findings.Report{File: file}
 	tests := Read(r, tree)
 	if found := r.Sorted(); len(found) > 0 {
 		return nil, found
@@ -37,7 +36,7 @@ func Parse(tree *sites.Tree, file *source.File) ([]*Test, []faults.Fault) {
 }
 
 // Read reads the report's file as tests. They must not be run if the report has a fault.
-func Read(r *report.Report, tree *sites.Tree) (tests []*Test) {
+func Read(r *findings.Report, tree *sites.Tree) (tests []*Test) {
 	root, fault := syntax.ParseYAML(r.File)
 	if fault != nil {
 		r.Faults = append(r.Faults, fault)
@@ -61,7 +60,7 @@ func Read(r *report.Report, tree *sites.Tree) (tests []*Test) {
 	return tests
 }
 
-func readTest(r *report.Report, tree *sites.Tree, mapping *syntax.Value, at string) *Test {
+func readTest(r *findings.Report, tree *sites.Tree, mapping *syntax.Value, at string) *Test {
 	values, _ := testKeys().Read(r, mapping, at)
 	t := &Test{Name: values.Get("name").Str(), Decl: r.File.At(mapping.Span), tree: tree}
 	t.Options = dryrun.Options{Answers: &answers.Set{}, Fill: values.Get("fill").True()}
@@ -75,14 +74,14 @@ func readTest(r *report.Report, tree *sites.Tree, mapping *syntax.Value, at stri
 		answers.RecordValue(r, input, tree.Flow.Input)
 		var err error
 		if t.Options.Input, err = tree.Flow.Input.Accept(input.Data()); err != nil {
-			r.Add(faults.KeyType, keys.At(at, "input"), answers.Culprit(input, err), "%s takes %s: %v", tree.Flow.Name, tree.Flow.Input.Noun(), err)
+			r.Add(faults.KeyType, findings.At(at, "input"), answers.Culprit(input, err), "%s takes %s: %v", tree.Flow.Name, tree.Flow.Input.Noun(), err)
 		}
 	}
 	if given := values.Get("answers"); given != nil {
 		t.Options.Answers = answers.Read(r, tree, given, at+".answers.")
 	}
 	if expect := values.Get("expect"); expect != nil {
-		t.expect = readExpectation(r, tree, expect, keys.At(at, "expect"))
+		t.expect = readExpectation(r, tree, expect, findings.At(at, "expect"))
 		t.Options.Prompts = len(t.expect.prompts) > 0
 	}
 	return t
@@ -94,40 +93,40 @@ type expectation struct {
 	visits, prompts        []syntax.Pair
 }
 
-func readExpectation(r *report.Report, tree *sites.Tree, mapping *syntax.Value, at string) expectation {
+func readExpectation(r *findings.Report, tree *sites.Tree, mapping *syntax.Value, at string) expectation {
 	values, _ := expectKeys().Read(r, mapping, at)
 	e := expectation{ok: values.Get("ok"), output: values.Get("output")}
 	if e.output != nil {
 		answers.RecordValue(r, e.output, tree.Flow.Output())
 	}
 	if failure := values.Pair("error"); failure.Value != nil {
-		parts, _ := errorKeys().Read(r, failure.Value, keys.At(at, "error"))
+		parts, _ := errorKeys().Read(r, failure.Value, findings.At(at, "error"))
 		if e.kind, e.path = parts.Get("kind"), parts.Get("path"); e.path != nil {
-			readPath(r, tree, e.path, keys.At(at, "error.path"))
+			readPath(r, tree, e.path, findings.At(at, "error.path"))
 		}
 		if e.ok.True() || e.output != nil {
-			r.Add(faults.KeyType, keys.At(at, "error"), failure.Key.Span, "a run that fails is not ok, and has no output")
+			r.Add(faults.KeyType, findings.At(at, "error"), failure.Key.Span, "a run that fails is not ok, and has no output")
 		}
 	}
-	e.visits = readByPath(r, tree, values.Get("visits"), keys.Count(0), keys.At(at, "visits"))
-	e.prompts = readByPath(r, tree, values.Get("prompts"), textsForm(), keys.At(at, "prompts"))
+	e.visits = readByPath(r, tree, values.Get("visits"), findings.CountForm(0), findings.At(at, "visits"))
+	e.prompts = readByPath(r, tree, values.Get("prompts"), textsForm(), findings.At(at, "prompts"))
 	return e
 }
 
 // readByPath reads a mapping, which may be nil, from paths to values of one form.
-func readByPath(r *report.Report, tree *sites.Tree, mapping *syntax.Value, form keys.Form, at string) []syntax.Pair {
+func readByPath(r *findings.Report, tree *sites.Tree, mapping *syntax.Value, form findings.Form, at string) []syntax.Pair {
 	if mapping == nil {
 		return nil
 	}
 	for _, pair := range mapping.Pairs {
-		readPath(r, tree, pair.Key, keys.At(at, pair.Key.Text))
+		readPath(r, tree, pair.Key, findings.At(at, pair.Key.Text))
 		form.Check(r, pair, at)
 	}
 	return mapping.Pairs
 }
 
 // readPath checks a node path or a visit path.
-func readPath(r *report.Report, tree *sites.Tree, path *syntax.Value, at string) {
+func readPath(r *findings.Report, tree *sites.Tree, path *syntax.Value, at string) {
 	if place, _ := answers.Locate(r, tree, path); place.Site == nil || place.Inside {
 		answers.Unknown(r, tree, path, at)
 	} else if place.PastMax {

@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/combo-flows/combo/check/catalog"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/project"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/faults/styled"
@@ -174,7 +174,7 @@ func (n *needs) dirtyTree(ctx context.Context, repo *git.Repo) ([]faults.Fault, 
 		what += " and " + styled.Count(len(paths)-1, "other file")
 	}
 	fault := n.commit.fault(faults.DirtyTree, "would take your uncommitted work with it: "+what, "commit or stash it, or pass --include-changes")
-	report.Relate(&fault, n.writer.Decl, "this agent writes")
+	findings.Relate(&fault, n.writer.Decl, "this agent writes")
 	return []faults.Fault{fault}, nil
 }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/faults"
-	"github.com/combo-flows/combo/faults/fix"
 	"github.com/combo-flows/combo/faults/source"
 )
 
@@ -56,7 +55,7 @@ func (d *Document) action(title string, fixed ...faults.Fault) Action {
 func (d *Document) CreateMissing(path string) error {
 	for _, fault := range d.Faults() {
 		if fault.Fix != nil && fault.Fix.Create != nil && fault.Fix.Create.Path == path {
-			return fix.Create(*fault.Fix.Create)
+			return faults.CreateFile(*fault.Fix.Create)
 		}
 	}
 	return nil

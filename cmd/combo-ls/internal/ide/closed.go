@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/combo-flows/combo/check/catalog"
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/faults"
 )
 
@@ -67,7 +67,7 @@ func (sc *scan) faultsOfTests(ctx context.Context) (all [][]faults.Fault) {
 			if k != testsFile || folder.Origin != catalog.Project || sc.snapshot.Buffer(path) != nil || ctx.Err() != nil {
 				continue
 			}
-			now := &summary{stamp: sc.snapshot.stamp(look{path, content}), checkedAt: sc.fingerprintOfName(mention{role: report.Flow, name: name})}
+			now := &summary{stamp: sc.snapshot.stamp(look{path, content}), checkedAt: sc.fingerprintOfName(mention{role: findings.Flow, name: name})}
 			known, _ := sc.snapshot.index.Load(path)
 			if old, found := known.(*summary); found && old.checkedAt == now.checkedAt && old.stamp.holds(content, now.stamp) {
 				now = old
@@ -107,11 +107,11 @@ func (sc *scan) fingerprintOfFlow(file *scanned) uint64 {
 
 func (sc *scan) fingerprintOfName(m mention) uint64 {
 	switch path := sc.winner(m.role, m.name); {
-	case m.role == report.Script:
+	case m.role == findings.Script:
 		return combine(0, sc.snapshot.Settings.Scripts && !sc.snapshot.hasScript(sc.view.project.ScriptRoot(), m.name))
-	case m.role == report.Flow && sc.byPath[path] != nil:
+	case m.role == findings.Flow && sc.byPath[path] != nil:
 		return sc.fingerprintOfFlow(sc.byPath[path])
-	case m.role == report.Agent && path != "":
+	case m.role == findings.Agent && path != "":
 		// Of an agent, a flow's faults depend on only this much, so writing its prompt checks no flow.
 		a := sc.view.checker.Catalog.Agent(m.name)
 		sum := combine(combine(combine(0, path), a.Writes()), a.Backend)

@@ -4,15 +4,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults/source"
 )
 
 // The roles that only a completion has.
 const (
-	Snippet report.Role = "snippet"
-	Folder  report.Role = "folder"
+	Snippet findings.Role = "snippet"
+	Folder  findings.Role = "folder"
 )
 
 // Completions is what could be written at a cursor, the likeliest first. The editor filters them by what is typed.
@@ -24,7 +24,7 @@ type Completions struct {
 
 // Completion is one thing to write.
 type Completion struct {
-	Role  report.Role
+	Role  findings.Role
 	Label string
 	// Detail is a type or a few words, and Doc is Markdown.
 	Detail, Doc string
@@ -37,7 +37,7 @@ type site struct {
 	reading
 	repair syntax.Repair
 	// ref is the name that holds the marker.
-	ref report.Ref
+	ref findings.Ref
 	// typed is the part of the name that the document has.
 	typed source.Span
 	// before and after are the rest of its line.
@@ -103,7 +103,7 @@ func (d *Document) completeAt(cursor int, repairs ...syntax.Repair) Completions 
 func (d *Document) siteIn(repair syntax.Repair, cursor int) (site, bool) {
 	number := d.File.LineOf(cursor)
 	r := d.view.mend(d.view.read(d.kind, d.view.edited(d.entry, repair.Text)), number)
-	ref, found := report.RefAt(r.refs, repair.At)
+	ref, found := findings.RefAt(r.refs, repair.At)
 	line := d.File.Line(number)
 	typed := source.Span{Start: ref.Span.Start - len(repair.Opener), End: cursor}
 	if !found || ref.Span.End < repair.At+len(syntax.Marker) || typed.Start < line.Start || typed.Start > cursor {
@@ -117,11 +117,11 @@ func (d *Document) siteIn(repair syntax.Repair, cursor int) (site, bool) {
 
 func (d *Document) offers(at site) []Completion {
 	switch {
-	case at.ref.Role == report.Script:
+	case at.ref.Role == findings.Script:
 		return d.scripts(d.File.At(at.typed).Text())
-	case at.ref.Choices == nil || at.wantsOperator(), at.repair.Opener == "[" && at.ref.Role == report.Key:
+	case at.ref.Choices == nil || at.wantsOperator(), at.repair.Opener == "[" && at.ref.Role == findings.Key:
 		return nil
-	case at.ref.Role == report.Node && at.kind.isScript() && at.keyBefore(at.repair.At) != "output":
+	case at.ref.Role == findings.Node && at.kind.isScript() && at.keyBefore(at.repair.At) != "output":
 		return at.pathOffers()
 	}
 	var items []Completion
@@ -130,7 +130,7 @@ func (d *Document) offers(at site) []Completion {
 			items = append(items, at.offer(choice))
 		}
 	}
-	if at.ref.Role == report.Key && strings.TrimSpace(at.after) == "" {
+	if at.ref.Role == findings.Key && strings.TrimSpace(at.after) == "" {
 		items = append(items, at.nodeSnippets()...)
 	}
 	return items
@@ -147,32 +147,32 @@ func (at site) wantsOperator() bool {
 }
 
 // pointless reports whether a choice could only be a fault.
-func (at site) pointless(choice report.Choice) bool {
+func (at site) pointless(choice findings.Choice) bool {
 	switch choice.Role {
-	case report.Flow:
+	case findings.Flow:
 		return choice.Name == at.entry.Name && at.ref.Decl.Span != at.ref.Span
-	case report.Tool, report.Skill:
-		return slices.ContainsFunc(at.refs, func(ref report.Ref) bool { return ref.Role == choice.Role && ref.Name == choice.Name })
+	case findings.Tool, findings.Skill:
+		return slices.ContainsFunc(at.refs, func(ref findings.Ref) bool { return ref.Role == choice.Role && ref.Name == choice.Name })
 	default:
 		return strings.Contains(choice.Name, syntax.Marker)
 	}
 }
 
-func (at site) offer(choice report.Choice) Completion {
+func (at site) offer(choice findings.Choice) Completion {
 	item := Completion{Role: choice.Role, Label: choice.Name, Doc: docOf(choice.Role, choice.Doc), Text: literal(choice.Name)}
 	_, inCondition := at.conditionAt(at.repair.At)
 	if choice.Type != nil {
 		item.Detail = choice.Type.Brief(60)
 	}
 	switch choice.Role {
-	case report.Key:
+	case findings.Key:
 		item.Text = at.keyText(choice.Name)
-	case report.Node:
+	case findings.Node:
 		// In an address, a bare id is the node's output.
 		if output := outputOf(choice.Type); output != nil && !inCondition && !strings.HasSuffix(at.before, ".") {
 			item.Detail = output.Brief(60)
 		}
-	case report.Field:
+	case findings.Field:
 		if at.kind.isScript() {
 			item.Text = at.keyText(choice.Name)
 		}
@@ -182,11 +182,11 @@ func (at site) offer(choice report.Choice) Completion {
 		if item.Doc == "" && choice.Builtin {
 			item.Doc = fieldDoc(choice.Name)
 		}
-	case report.Function:
+	case findings.Function:
 		item.Text = at.callText(choice.Name)
-	case report.EnumValue:
+	case findings.EnumValue:
 		item.Text = at.valueText(choice.Name, inCondition)
-	case report.Word, report.Agent, report.Flow:
+	case findings.Word, findings.Agent, findings.Flow:
 		item.Text = at.valueText(choice.Name, false)
 	default:
 	}

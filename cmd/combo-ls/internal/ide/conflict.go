@@ -7,30 +7,30 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
 )
 
 // conflict says how a new name inside a flow would clash with, or hide, another.
-func (h *search) conflict(ref report.Ref, name string, change Change) error {
+func (h *search) conflict(ref findings.Ref, name string, change Change) error {
 	for _, r := range h.readers {
 		own := h.snapshot.canonical(r.entry.Path) == h.snapshot.canonical(ref.Decl.File.Path)
 		if err := r.takes(ref, name); own && err != nil {
 			return err
 		}
 	}
-	if ref.Role == report.Field || ref.Role == report.EnumValue {
+	if ref.Role == findings.Field || ref.Role == findings.EnumValue {
 		// Types are compared field by field, so only a check can tell.
 		return h.newFault(change)
 	}
 	return nil
 }
 
-func (r reading) takes(ref report.Ref, name string) error {
-	if ref.Role == report.Node && name == flow.FlowScope {
+func (r reading) takes(ref findings.Ref, name string) error {
+	if ref.Role == findings.Node && name == flow.FlowScope {
 		return errors.New("`memory: flow` would mean the whole flow, and not this node")
 	}
 	condition, _ := r.conditionAt(ref.Span.Start)
@@ -38,13 +38,13 @@ func (r reading) takes(ref report.Ref, name string) error {
 		var clashes bool
 		switch {
 		case other.Name != name:
-		case ref.Role == report.Node:
-			clashes = other.Role == report.Variable || other.Role == report.Node && (resolves(other) || r.isHeading(other.Span))
-		case ref.Role == report.Variable:
-			clashes = condition.Touches(other.Span.Start) && other.Role != report.Field && other.Role != report.EnumValue
+		case ref.Role == findings.Node:
+			clashes = other.Role == findings.Variable || other.Role == findings.Node && (resolves(other) || r.isHeading(other.Span))
+		case ref.Role == findings.Variable:
+			clashes = condition.Touches(other.Span.Start) && other.Role != findings.Field && other.Role != findings.EnumValue
 		}
 		if at := other.Span; clashes {
-			if ref.Role == report.Node && other.Decl.File == r.entry.File() {
+			if ref.Role == findings.Node && other.Decl.File == r.entry.File() {
 				at = other.Decl.Span
 			}
 			return fmt.Errorf("the name `%s` is taken, on line %d", name, r.entry.File().LineOf(at.Start))

@@ -8,7 +8,7 @@ import (
 
 	"github.com/combo-flows/combo/check"
 	"github.com/combo-flows/combo/check/catalog"
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/faults/explain"
@@ -46,39 +46,39 @@ func (d *Document) Hover(offset int) (Hover, bool) {
 	return Hover{ref.Span, p.String()}, len(p) > 0
 }
 
-func (d *Document) describe(p *page, ref report.Ref) {
+func (d *Document) describe(p *page, ref findings.Ref) {
 	r := d.names()
 	switch n := r.nodeOf(ref); {
 	case n != nil:
 		r.describeNode(p, n, ref)
 	case r.siteOf(ref) != nil:
 		r.describeSite(p, r.siteOf(ref), ref.Type)
-	case ref.Role == report.Agent && r.agent != nil:
+	case ref.Role == findings.Agent && r.agent != nil:
 		d.describeAgent(p, r.agent)
-	case ref.Role == report.Agent:
+	case ref.Role == findings.Agent:
 		d.describeAgent(p, d.view.checker.Catalog.Agent(ref.Name))
-	case ref.Role == report.Flow && ref.Decl.Span == ref.Span && ref.Decl.File == r.entry.File():
+	case ref.Role == findings.Flow && ref.Decl.Span == ref.Span && ref.Decl.File == r.entry.File():
 		d.describeFlow(p, d.result)
-	case ref.Role == report.Flow && ref.Type != nil:
+	case ref.Role == findings.Flow && ref.Type != nil:
 		d.describeFlow(p, d.view.checker.Flow(ref.Name))
-	case ref.Role == report.Script:
+	case ref.Role == findings.Script:
 		p.add("Runs " + code(filepath.Join(d.view.project.ScriptRoot(), ref.Name)) + " by its `#!` line, or else with bash.")
-	case ref.Role == report.EnumValue:
+	case ref.Role == findings.EnumValue:
 		p.add(block("yaml", ref.Type.Brief(400)))
 	default:
 		r.describeValue(p, ref)
 	}
 }
 
-func (r reading) describeValue(p *page, ref report.Ref) {
-	if ref.Type == types.Question && ref.Role == report.TypeName {
+func (r reading) describeValue(p *page, ref findings.Ref) {
+	if ref.Type == types.Question && ref.Role == findings.TypeName {
 		p.add(declaration(ref.Name, types.Object(ref.Type.Fields...)))
-	} else if ref.Type != nil && ref.Role != report.TypeName {
+	} else if ref.Type != nil && ref.Role != findings.TypeName {
 		p.add(declaration(optional(ref.Name, ref.Optional), ref.Type))
 	}
 	p.add(docOf(ref.Role, ref.Doc))
 	switch decl := ref.Decl; {
-	case ref.Role != report.Field && ref.Role != report.Node || ref.Type == nil || decl.Span == ref.Span:
+	case ref.Role != findings.Field && ref.Role != findings.Node || ref.Type == nil || decl.Span == ref.Span:
 	case decl.File == nil:
 		p.add(fieldDoc(ref.Name))
 	case decl.File != r.entry.File():
@@ -90,7 +90,7 @@ func (r reading) describeValue(p *page, ref report.Ref) {
 	}
 }
 
-func (r reading) describeNode(p *page, n *check.NodeInfo, ref report.Ref) {
+func (r reading) describeNode(p *page, n *check.NodeInfo, ref findings.Ref) {
 	if t := cmp.Or(ref.Type, n.Type); t != nil {
 		p.add(declaration(n.ID, t))
 	}

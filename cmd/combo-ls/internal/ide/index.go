@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/combo-flows/combo/check/catalog"
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
 )
@@ -25,7 +25,7 @@ type summary struct {
 
 // mention is a name of something outside the flow: an agent, a flow or a script.
 type mention struct {
-	role report.Role
+	role findings.Role
 	name string
 	span source.Span
 	enum source.Location
@@ -123,7 +123,7 @@ func (sc *scan) summarise(entry *catalog.Entry) *scanned {
 	}
 	file.text = entry.File()
 	for _, ref := range r.refs {
-		if (ref.Role == report.Agent || ref.Role == report.Flow || ref.Role == report.Script) && ref.Decl != r.entry.File().At(ref.Span) {
+		if (ref.Role == findings.Agent || ref.Role == findings.Flow || ref.Role == findings.Script) && ref.Decl != r.entry.File().At(ref.Span) {
 			file.mentions = append(file.mentions, mention{ref.Role, ref.Name, ref.Span, ref.Enum})
 		}
 	}
@@ -131,12 +131,12 @@ func (sc *scan) summarise(entry *catalog.Entry) *scanned {
 }
 
 // winner returns the path of the file that an agent's or a flow's name leads to, or nothing.
-func (sc *scan) winner(role report.Role, name string) string {
+func (sc *scan) winner(role findings.Role, name string) string {
 	c := sc.view.checker.Catalog
-	if role == report.Flow && c.Flow(name) != nil {
+	if role == findings.Flow && c.Flow(name) != nil {
 		return c.Flow(name).Path
 	}
-	if role == report.Agent && c.Agent(name) != nil {
+	if role == findings.Agent && c.Agent(name) != nil {
 		return c.Agent(name).Entry.Path
 	}
 	return ""
@@ -172,7 +172,7 @@ func (sc *scan) withCallers(path string) []*scanned {
 			found = append(found, file)
 		}
 		for _, m := range file.mentions {
-			if m.role == report.Flow {
+			if m.role == findings.Flow {
 				callee := sc.winner(m.role, m.name)
 				callers[callee] = append(callers[callee], file)
 			}

@@ -3,7 +3,7 @@ package ide
 import (
 	"strings"
 
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults/styled"
 )
@@ -75,9 +75,9 @@ func block(language, text string) string {
 }
 
 // docOf returns a name's documentation as Markdown. For some roles a user wrote it.
-func docOf(role report.Role, doc string) string {
+func docOf(role findings.Role, doc string) string {
 	switch role {
-	case report.Agent, report.Flow, report.Skill, report.Field, report.Node:
+	case findings.Agent, findings.Flow, findings.Skill, findings.Field, findings.Node:
 		return plain(doc)
 	default:
 		return doc

@@ -6,14 +6,14 @@ import (
 	"slices"
 
 	"github.com/combo-flows/combo/check"
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults/source"
 )
 
 // symbol is a thing that names stand for. Two names mean one thing when their symbols are equal.
 type symbol struct {
-	role report.Role
+	role findings.Role
 	name string
 	// path and span are its declaration. An agent and a flow have no span, and a script has neither.
 	path string
@@ -21,10 +21,10 @@ type symbol struct {
 }
 
 // symbolOf returns what a name stands for, or false when nothing declares it.
-func (s *Snapshot) symbolOf(ref report.Ref) (symbol, bool) {
+func (s *Snapshot) symbolOf(ref findings.Ref) (symbol, bool) {
 	sym := symbol{role: ref.Role, name: ref.Name}
 	if ref.Decl.File == nil {
-		return sym, ref.Role == report.Script || ref.Role == report.Value
+		return sym, ref.Role == findings.Script || ref.Role == findings.Value
 	}
 	if sym.path = s.canonical(ref.Decl.File.Path); !sym.isFile() {
 		sym.span = ref.Decl.Span
@@ -33,7 +33,7 @@ func (s *Snapshot) symbolOf(ref report.Ref) (symbol, bool) {
 }
 
 // isFile reports whether the symbol is known by its name throughout a catalogue.
-func (sym symbol) isFile() bool { return sym.role == report.Agent || sym.role == report.Flow }
+func (sym symbol) isFile() bool { return sym.role == findings.Agent || sym.role == findings.Flow }
 
 // canonical returns one path for a file that is open under another.
 func (s *Snapshot) canonical(path string) string {
@@ -52,7 +52,7 @@ type Use struct {
 func (s *Snapshot) usesIn(r reading, sym symbol) []Use {
 	var uses []Use
 	// The checker resolves nothing to an id that it refuses, and renaming is how that is repaired.
-	refused := sym.role == report.Node && (!syntax.IsName(sym.name) || check.ReservedID(sym.name)) && s.canonical(r.entry.Path) == sym.path
+	refused := sym.role == findings.Node && (!syntax.IsName(sym.name) || check.ReservedID(sym.name)) && s.canonical(r.entry.Path) == sym.path
 	if refused && r.info != nil && !syntax.IsName(sym.name) {
 		uses = r.spellingsOf(sym.name)
 	}
@@ -85,7 +85,7 @@ func (r reading) spellingsOf(id string) (uses []Use) {
 	return uses
 }
 
-func (d *Document) symbolAt(offset int) (report.Ref, symbol, bool) {
+func (d *Document) symbolAt(offset int) (findings.Ref, symbol, bool) {
 	ref, found := d.names().refAt(offset)
 	sym, declared := d.snapshot.symbolOf(ref)
 	return ref, sym, found && declared
@@ -96,12 +96,12 @@ func (d *Document) Definition(offset int) (source.Location, bool) {
 	r := d.names()
 	ref, sym, found := d.symbolAt(offset)
 	switch n := r.nodeOf(ref); {
-	case ref.Role == report.Script:
+	case ref.Role == findings.Script:
 		path := filepath.Join(d.view.project.ScriptRoot(), ref.Name)
 		return source.NewFile(path, "").At(source.Span{}), d.snapshot.exists(path)
 	case n != nil && n.Section != nil && ref.Span == n.Decl.Span:
 		return d.File.At(n.Section.NameSpan), true
-	case found && ref.Role == report.EnumValue && ref.Decl.File == r.entry.File():
+	case found && ref.Role == findings.EnumValue && ref.Decl.File == r.entry.File():
 		uses := d.snapshot.usesIn(r, sym)
 		if i := slices.IndexFunc(uses, func(u Use) bool { return u.Declares }); i >= 0 {
 			return uses[i].Location, true

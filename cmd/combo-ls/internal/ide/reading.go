@@ -3,7 +3,7 @@ package ide
 import (
 	"github.com/combo-flows/combo/check"
 	"github.com/combo-flows/combo/check/catalog"
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/dryrun/flowtest"
@@ -18,7 +18,7 @@ type reading struct {
 	entry  *catalog.Entry
 	faults []faults.Fault
 	// refs is empty when the text does not parse.
-	refs []report.Ref
+	refs []findings.Ref
 	// result is the flow's own, or that of the flow that a script is about. info is set for a flow that parses.
 	result *check.Result
 	info   *check.Info
@@ -72,8 +72,8 @@ func (v *view) mend(r reading, spare int) reading {
 }
 
 // nodeOf returns the node of this file that a name stands for, or nil.
-func (r reading) nodeOf(ref report.Ref) *check.NodeInfo {
-	if ref.Role == report.Node && r.info != nil {
+func (r reading) nodeOf(ref findings.Ref) *check.NodeInfo {
+	if ref.Role == findings.Node && r.info != nil {
 		for _, n := range r.info.Nodes {
 			if n.Decl == ref.Decl {
 				return n
@@ -101,9 +101,9 @@ func (r reading) conditionAt(offset int) (source.Span, bool) {
 }
 
 // refAt returns the name at a cursor. A word in backticks is one only if it means something.
-func (r reading) refAt(offset int) (report.Ref, bool) {
-	ref, found := report.RefAt(r.refs, offset)
+func (r reading) refAt(offset int) (findings.Ref, bool) {
+	ref, found := findings.RefAt(r.refs, offset)
 	return ref, found && (!r.inBody(offset) || resolves(ref))
 }
 
-func resolves(ref report.Ref) bool { return ref.Decl.File != nil || ref.Type != nil || ref.Doc != "" }
+func resolves(ref findings.Ref) bool { return ref.Decl.File != nil || ref.Type != nil || ref.Doc != "" }

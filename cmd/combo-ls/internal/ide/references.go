@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/check/catalog"
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/faults/source"
 )
 
@@ -34,7 +34,7 @@ type search struct {
 	// obstacle is about a file that may hold a use, and cannot be read.
 	obstacle error
 	// enums holds the names under `among` that were found.
-	enums []report.Ref
+	enums []findings.Ref
 	err   error
 }
 
@@ -61,9 +61,9 @@ func (h *search) add(uses ...Use) {
 	}
 }
 
-func (h *search) find(ref report.Ref, sym symbol) {
+func (h *search) find(ref findings.Ref, sym symbol) {
 	h.inFile(h.view, h.reading, sym)
-	if ref.Role == report.Variable || ref.Decl.File == nil || ref.Role == report.Value || ref.Role == report.Skill {
+	if ref.Role == findings.Variable || ref.Decl.File == nil || ref.Role == findings.Value || ref.Role == findings.Skill {
 		return
 	}
 	if h.scans == nil {
@@ -112,7 +112,7 @@ func unparsed(file *source.File, sym symbol) error {
 }
 
 // findFile finds an agent or a flow in the index, which needs no check.
-func (h *search) findFile(sc *scan, ref report.Ref, sym symbol) {
+func (h *search) findFile(sc *scan, ref findings.Ref, sym symbol) {
 	if ref.Decl.Span != (source.Span{}) {
 		h.add(Use{ref.Decl, true})
 	}
@@ -129,7 +129,7 @@ func (h *search) findFile(sc *scan, ref report.Ref, sym symbol) {
 			}
 			h.add(Use{Location: file.text.At(mention.span)})
 			if mention.enum.File != nil && !isShipped(file.text.Path) {
-				h.enums = append(h.enums, report.Ref{Role: report.EnumValue, Name: sym.name, Decl: mention.enum})
+				h.enums = append(h.enums, findings.Ref{Role: findings.EnumValue, Name: sym.name, Decl: mention.enum})
 			}
 		}
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/combo-flows/combo/check"
 	"github.com/combo-flows/combo/check/cond"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/project"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
@@ -38,9 +38,9 @@ type FileEdits struct {
 type Move struct{ From, To string }
 
 // Renamable returns the name at offset, or says why it cannot be renamed.
-func (d *Document) Renamable(offset int) (report.Ref, error) {
+func (d *Document) Renamable(offset int) (findings.Ref, error) {
 	ref, sym, found := d.symbolAt(offset)
-	roles := []report.Role{report.Node, report.Field, report.Variable, report.EnumValue, report.Agent, report.Flow}
+	roles := []findings.Role{findings.Node, findings.Field, findings.Variable, findings.EnumValue, findings.Agent, findings.Flow}
 	switch {
 	case d.kind.isScript() && d.tree == nil:
 		return ref, errors.New(d.faults[0].Message)
@@ -85,7 +85,7 @@ func (d *Document) Rename(ctx context.Context, offset int, name string) (Change,
 	}
 	change := Change{Files: d.snapshot.editsOf(hunt.uses, name)}
 	if sym.isFile() {
-		change.MustMove = sym.role == report.Flow || ref.Decl.Span == source.Span{}
+		change.MustMove = sym.role == findings.Flow || ref.Decl.Span == source.Span{}
 		change.Moves, err = hunt.movesOf(sym, name)
 	} else {
 		err = hunt.conflict(ref, name, change)
@@ -97,14 +97,14 @@ func (d *Document) Rename(ctx context.Context, offset int, name string) (Change,
 }
 
 // wellFormed refuses a name that could not be written, unquoted, wherever the old one is.
-func wellFormed(role report.Role, name string) error {
-	free := role == report.Agent || role == report.Flow || role == report.EnumValue
+func wellFormed(role findings.Role, name string) error {
+	free := role == findings.Agent || role == findings.Flow || role == findings.EnumValue
 	switch {
-	case role == report.Node && check.ReservedID(name), !free && cond.Reserved(name), role == report.Flow && name == "resume":
+	case role == findings.Node && check.ReservedID(name), !free && cond.Reserved(name), role == findings.Flow && name == "resume":
 		return fmt.Errorf("`%s` is a reserved word", name)
 	case !free && !syntax.IsName(name):
 		return fmt.Errorf("`%s` is not a name: use %s", syntax.Clip(name), syntax.NameRule)
-	case syntax.Scalar(name) != name, role != report.EnumValue && strings.Contains(name, " "), role == report.Flow && project.IsPath(name):
+	case syntax.Scalar(name) != name, role != findings.EnumValue && strings.Contains(name, " "), role == findings.Flow && project.IsPath(name):
 		return fmt.Errorf("`%s` cannot be written as a plain name: start with a letter, and use letters, digits, `_` and `-`", syntax.Clip(name))
 	}
 	return nil
@@ -139,7 +139,7 @@ func (h *search) movesOf(sym symbol, name string) ([]Move, error) {
 		}
 	}
 	if filepath.Base(sym.path) != sym.name+".md" {
-		if sym.role == report.Flow {
+		if sym.role == findings.Flow {
 			return nil, errors.New("the flow's name and its file's differ: make them agree first")
 		}
 		return nil, nil
@@ -160,7 +160,7 @@ func (h *search) movesOf(sym symbol, name string) ([]Move, error) {
 
 // namedAfter returns the file of an agent and the folder of its skills, or the file of a flow and its tests and answers.
 func (h *search) namedAfter(sym symbol) []string {
-	if sym.role == report.Agent {
+	if sym.role == findings.Agent {
 		return []string{sym.path, strings.TrimSuffix(sym.path, ".md")}
 	}
 	paths := []string{sym.path}

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/check"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/project"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/dryrun/answers"
@@ -21,7 +21,7 @@ import (
 // readScript reads tests or answers against their flow. While that has faults, it
 // finds their names if it can, and no fault of their own.
 func (r *reading) readScript(checker *check.Checker) {
-	found := &report.Report{File: r.entry.File(), Recording: true}
+	found := &findings.Report{File: r.entry.File(), Recording: true}
 	switch {
 	case r.result.Entry == nil:
 		r.faults = flowtest.Load(project.TestFile{File: found.File, Flow: r.result}).Faults
@@ -33,12 +33,12 @@ func (r *reading) readScript(checker *check.Checker) {
 			r.readAgainst(found, info.Draft)
 		}
 		fault := found.Add(faults.BrokenFlow, "", found.File.Line(1), "this file cannot be checked until the flow `%s` has no fault", r.result.Name)
-		report.Relate(fault, r.result.Faults[0].Location, r.result.Faults[0].Message)
+		findings.Relate(fault, r.result.Faults[0].Location, r.result.Faults[0].Message)
 		r.faults = []faults.Fault{*fault}
 	}
 }
 
-func (r *reading) readAgainst(found *report.Report, f *flow.Flow) {
+func (r *reading) readAgainst(found *findings.Report, f *flow.Flow) {
 	if r.tree = sites.Of(f); r.kind == testsFile {
 		r.tests = flowtest.Read(found, r.tree)
 	} else {
@@ -69,8 +69,8 @@ const newTest Template = "name: ${1:what it shows}\nanswers:\n  $0\nfill: true\n
 // wholeValues offers all of a value that has parts, and each failure, after the key that ends at offset.
 func (d *Document) wholeValues(offset int) []Completion {
 	r := d.names()
-	ref, _ := report.RefAt(r.refs, offset)
-	if ref.Type == nil || ref.Role == report.Node && r.keyBefore(offset) != "answers" {
+	ref, _ := findings.RefAt(r.refs, offset)
+	if ref.Type == nil || ref.Role == findings.Node && r.keyBefore(offset) != "answers" {
 		return nil
 	}
 	var items []Completion
@@ -78,7 +78,7 @@ func (d *Document) wholeValues(offset int) []Completion {
 	switch {
 	case site != nil && ref.Type.Kind == types.KindEnum:
 		for _, value := range ref.Type.Values {
-			items = append(items, Completion{Role: report.EnumValue, Label: value, Text: literal(syntax.Scalar(value))})
+			items = append(items, Completion{Role: findings.EnumValue, Label: value, Text: literal(syntax.Scalar(value))})
 		}
 	case site != nil:
 		items = append(items, Completion{Role: Snippet, Label: sketch(ref.Type), Detail: "an answer", Text: answerText(ref.Type)})
@@ -95,8 +95,8 @@ func (d *Document) wholeValues(offset int) []Completion {
 }
 
 // siteOf returns the node that a step of a script's path names, or nil.
-func (r reading) siteOf(ref report.Ref) *sites.Site {
-	if ref.Role == report.Node && r.tree != nil {
+func (r reading) siteOf(ref findings.Ref) *sites.Site {
+	if ref.Role == findings.Node && r.tree != nil {
 		if i := slices.IndexFunc(r.tree.All, func(s *sites.Site) bool { return s.Decl == ref.Decl }); i >= 0 {
 			return r.tree.All[i]
 		}
@@ -107,7 +107,7 @@ func (r reading) siteOf(ref report.Ref) *sites.Site {
 // keyBefore returns the last key of a test before offset, which says what is written there.
 func (r reading) keyBefore(offset int) string {
 	for _, ref := range slices.Backward(r.refs) {
-		if ref.Role == report.Key && ref.Span.End <= offset {
+		if ref.Role == findings.Key && ref.Span.End <= offset {
 			return ref.Name
 		}
 	}
@@ -119,7 +119,7 @@ func (at site) pathOffers() []Completion {
 	var items []Completion
 	answering := at.keyBefore(at.repair.At) == "answers"
 	offer := func(path string, t *types.Type) {
-		item := Completion{Role: report.Node, Label: path, Text: literal(path)}
+		item := Completion{Role: findings.Node, Label: path, Text: literal(path)}
 		switch {
 		case !answering:
 		case t == nil:

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/check"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 )
 
@@ -74,7 +74,7 @@ func (at site) keyText(key string) Template {
 	switch {
 	case strings.HasPrefix(strings.TrimSpace(at.after), ":"):
 		rest = ""
-	case at.kind == testsFile && strings.Trim(at.before, " -") == "" && at.ref.Role == report.Key && slices.Contains([]string{"answers", "expect", "visits", "prompts"}, key):
+	case at.kind == testsFile && strings.Trim(at.before, " -") == "" && at.ref.Role == findings.Key && slices.Contains([]string{"answers", "expect", "visits", "prompts"}, key):
 		rest = ":\n  "
 	case at.kind != flowFile:
 	case key == "reads" || key == "among" || key == "options" || key == "map":
@@ -94,7 +94,7 @@ func (d *Document) missingSections() []Completion {
 	var items []Completion
 	for _, n := range d.names().info.Nodes {
 		if n.Kind == flow.KindAgent && n.Section == nil && n.ID != "" {
-			items = append(items, Completion{Role: report.Node, Label: "## " + n.ID, Detail: "its prompt", Text: literal("## " + n.ID + "\n\n")})
+			items = append(items, Completion{Role: findings.Node, Label: "## " + n.ID, Detail: "its prompt", Text: literal("## " + n.ID + "\n\n")})
 		}
 	}
 	return items
@@ -121,7 +121,7 @@ func (d *Document) scriptsIn(dir string) []Completion {
 		case entry.IsDir():
 			items = append(items, Completion{Role: Folder, Label: dir + name + "/", Text: literal(dir + name + "/")})
 		case dir == checksDir || extension == "" || extension == ".sh" || extension == ".bash":
-			items = append(items, Completion{Role: report.Script, Label: dir + name, Text: literal(dir + name)})
+			items = append(items, Completion{Role: findings.Script, Label: dir + name, Text: literal(dir + name)})
 		}
 	}
 	return items

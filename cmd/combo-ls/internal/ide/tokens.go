@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/check/cond"
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/faults/source"
 )
 
@@ -14,7 +14,7 @@ import (
 type Token struct {
 	Span source.Span
 	// Role is a name's, or else one of package cond's for the other parts of a condition.
-	Role report.Role
+	Role findings.Role
 	// Declares is set where a name is declared, and Builtin for one of the language's own.
 	Declares, Builtin bool
 }
@@ -24,7 +24,7 @@ func (d *Document) Tokens(within source.Span) []Token {
 	r := d.names()
 	tokens := make([]Token, 0, len(r.refs))
 	for _, ref := range r.refs {
-		if ref.Role != report.Key && ref.Role != report.Word && ref.Role != report.Script && (resolves(ref) || !r.inBody(ref.Span.Start)) {
+		if ref.Role != findings.Key && ref.Role != findings.Word && ref.Role != findings.Script && (resolves(ref) || !r.inBody(ref.Span.Start)) {
 			tokens = append(tokens, Token{ref.Span, ref.Role, ref.Decl == r.entry.File().At(ref.Span), ref.Decl.File == nil && resolves(ref)})
 		}
 	}
@@ -43,7 +43,7 @@ func (d *Document) Tokens(within source.Span) []Token {
 		case strings.ContainsAny(d.File.At(token.Span).Text(), "\r\n"):
 		case last < 0 || kept[last].Span.End <= token.Span.Start:
 			kept = append(kept, token)
-		case token.Role == report.EnumValue:
+		case token.Role == findings.EnumValue:
 			// It takes the place of the string that it is in.
 			kept[last].Role = token.Role
 		}

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/check"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults/styled"
@@ -54,7 +54,7 @@ func (r reading) describeTurn(p *page, n *check.NodeInfo) {
 
 func (r reading) describeRead(read *syntax.Value) string {
 	heading := code("## " + read.Str())
-	ref, _ := report.RefAt(r.refs, read.StrSpan(r.entry.File()).End)
+	ref, _ := findings.RefAt(r.refs, read.StrSpan(r.entry.File()).End)
 	switch {
 	case ref.Type == nil:
 		return heading + "."

@@ -7,7 +7,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/cmd/combo-ls/internal/ide"
 	"github.com/combo-flows/combo/faults/styled"
 )
@@ -48,23 +48,23 @@ func (m *message) Completion(_ context.Context, params *protocol.CompletionParam
 	return list, nil
 }
 
-func completionKind(role report.Role) protocol.CompletionItemKind {
+func completionKind(role findings.Role) protocol.CompletionItemKind {
 	switch role {
-	case report.Key:
+	case findings.Key:
 		return protocol.CompletionItemKindProperty
-	case report.Node, report.Value, report.Variable:
+	case findings.Node, findings.Value, findings.Variable:
 		return protocol.CompletionItemKindVariable
-	case report.Field:
+	case findings.Field:
 		return protocol.CompletionItemKindField
-	case report.Function, report.Tool:
+	case findings.Function, findings.Tool:
 		return protocol.CompletionItemKindFunction
-	case report.EnumValue, report.Word:
+	case findings.EnumValue, findings.Word:
 		return protocol.CompletionItemKindEnumMember
-	case report.TypeName:
+	case findings.TypeName:
 		return protocol.CompletionItemKindTypeParameter
-	case report.Agent:
+	case findings.Agent:
 		return protocol.CompletionItemKindClass
-	case report.Flow, report.Skill:
+	case findings.Flow, findings.Skill:
 		return protocol.CompletionItemKindModule
 	case ide.Snippet:
 		return protocol.CompletionItemKindSnippet

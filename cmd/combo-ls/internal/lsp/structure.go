@@ -6,8 +6,8 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/combo-flows/combo/check/cond"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/cmd/combo-ls/internal/ide"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/faults/styled"
@@ -84,12 +84,12 @@ func (m *message) InlayHint(_ context.Context, params *protocol.InlayHintParams)
 
 // tokenTypes gives each role one of the standard types, which every theme colours. Roles that share a type are adjacent.
 var tokenTypes = [...]struct {
-	role report.Role
+	role findings.Role
 	name string
 }{
-	{report.Node, "variable"}, {report.Value, "variable"}, {report.Field, "property"}, {report.Variable, "parameter"},
-	{report.Function, "function"}, {report.Tool, "function"}, {report.EnumValue, "enumMember"}, {report.TypeName, "type"},
-	{report.Agent, "class"}, {report.Flow, "class"}, {report.Skill, "class"},
+	{findings.Node, "variable"}, {findings.Value, "variable"}, {findings.Field, "property"}, {findings.Variable, "parameter"},
+	{findings.Function, "function"}, {findings.Tool, "function"}, {findings.EnumValue, "enumMember"}, {findings.TypeName, "type"},
+	{findings.Agent, "class"}, {findings.Flow, "class"}, {findings.Skill, "class"},
 	{cond.Keyword, "keyword"}, {cond.Operator, "operator"}, {cond.String, "string"}, {cond.Number, "number"},
 }
 
@@ -100,8 +100,8 @@ const (
 )
 
 // legendOf returns the legend's types, and the number of each role's.
-func legendOf() (names []string, numbers map[report.Role]uint32) {
-	numbers = map[report.Role]uint32{}
+func legendOf() (names []string, numbers map[findings.Role]uint32) {
+	numbers = map[findings.Role]uint32{}
 	for _, t := range tokenTypes {
 		if len(names) == 0 || names[len(names)-1] != t.name {
 			names = append(names, t.name)

@@ -1,4 +1,4 @@
-package keys
+package findings
 
 import (
 	"math"
@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 )
@@ -38,11 +37,11 @@ func (f Form) culprit(v *syntax.Value) *syntax.Value {
 }
 
 // Check reports whether the form takes an entry's value, and adds a `key-type` fault under at if not.
-func (f Form) Check(r *report.Report, pair syntax.Pair, at string) bool {
-	var word report.Ref
+func (f Form) Check(r *Report, pair syntax.Pair, at string) bool {
+	var word Ref
 	if f.Words != nil && pair.Value.Kind < syntax.List {
-		word = report.Ref{
-			Role: report.Word, Name: pair.Value.Text, Span: pair.Value.StrSpan(r.File), Choices: report.Choices(report.Word, f.Words...),
+		word = Ref{
+			Role: Word, Name: pair.Value.Text, Span: pair.Value.StrSpan(r.File), Choices: Choices(Word, f.Words...),
 		}
 		r.Record(word)
 	}
@@ -72,8 +71,8 @@ func (f Form) Check(r *report.Report, pair syntax.Pair, at string) bool {
 	return false
 }
 
-// Where returns the form of the values that pass a test.
-func Where(wants string, fits func(v *syntax.Value) bool) Form {
+// FormWhere returns the form of the values that pass a test.
+func FormWhere(wants string, fits func(v *syntax.Value) bool) Form {
 	return Form{Wants: wants, Culprit: func(v *syntax.Value) *syntax.Value {
 		if fits(v) {
 			return nil
@@ -82,12 +81,12 @@ func Where(wants string, fits func(v *syntax.Value) bool) Form {
 	}}
 }
 
-// Any returns the form of a value that its reader checks.
-func Any(wants string) Form { return Form{Wants: wants} }
+// AnyForm returns the form of a value that its reader checks.
+func AnyForm(wants string) Form { return Form{Wants: wants} }
 
-// Str returns the form of a string that is not blank.
-func Str(wants string) Form {
-	form := Where(wants, func(v *syntax.Value) bool { return v.Str() != "" })
+// StringForm returns the form of a string that is not blank.
+func StringForm(wants string) Form {
+	form := FormWhere(wants, func(v *syntax.Value) bool { return v.Str() != "" })
 	form.Repair = QuoteScalar
 	return form
 }
@@ -100,8 +99,8 @@ func QuoteScalar(v *syntax.Value) string {
 	return ""
 }
 
-// Strs returns the form of a list of at least least distinct strings that are not blank.
-func Strs(wants string, least int) Form {
+// StringsForm returns the form of a list of at least least distinct strings that are not blank.
+func StringsForm(wants string, least int) Form {
 	return Form{Wants: wants, Repair: QuoteScalar, Culprit: func(v *syntax.Value) *syntax.Value {
 		if v.Kind != syntax.List || len(v.Items) < least {
 			return v
@@ -117,26 +116,26 @@ func Strs(wants string, least int) Form {
 	}}
 }
 
-// List returns the form of a list of at least least items, which its reader checks.
-func List(wants string, least int) Form {
-	return Where(wants, func(v *syntax.Value) bool { return v.Kind == syntax.List && len(v.Items) >= least })
+// ListForm returns the form of a list of at least least items, which its reader checks.
+func ListForm(wants string, least int) Form {
+	return FormWhere(wants, func(v *syntax.Value) bool { return v.Kind == syntax.List && len(v.Items) >= least })
 }
 
-// Mapping returns the form of a mapping of at least least entries, which its reader checks.
-func Mapping(wants string, least int) Form {
-	return Where(wants, func(v *syntax.Value) bool { return v.Kind == syntax.Map && len(v.Pairs) >= least })
+// MappingForm returns the form of a mapping of at least least entries, which its reader checks.
+func MappingForm(wants string, least int) Form {
+	return FormWhere(wants, func(v *syntax.Value) bool { return v.Kind == syntax.Map && len(v.Pairs) >= least })
 }
 
 // OneOf returns the form of one of a few words.
 func OneOf(words ...string) Form {
-	form := Where(report.Alternatives(words, "`"), func(v *syntax.Value) bool { return slices.Contains(words, v.Str()) })
+	form := FormWhere(Alternatives(words, "`"), func(v *syntax.Value) bool { return slices.Contains(words, v.Str()) })
 	form.Words = words
 	return form
 }
 
-// Bool returns the form of true or false.
-func Bool() Form {
-	form := Where("`true` or `false`", func(v *syntax.Value) bool { return v.Kind == syntax.Bool })
+// BoolForm returns the form of true or false.
+func BoolForm() Form {
+	form := FormWhere("`true` or `false`", func(v *syntax.Value) bool { return v.Kind == syntax.Bool })
 	form.Words = []string{"true", "false"}
 	form.Repair = func(v *syntax.Value) string {
 		switch strings.ToLower(v.Str()) {
@@ -150,17 +149,17 @@ func Bool() Form {
 	return form
 }
 
-// Count returns the form of a whole number from least to [MaxCount].
-func Count(least int) Form {
-	return Where("a whole number from "+strconv.Itoa(least)+" to 1,000,000", func(v *syntax.Value) bool {
+// CountForm returns the form of a whole number from least to [MaxCount].
+func CountForm(least int) Form {
+	return FormWhere("a whole number from "+strconv.Itoa(least)+" to 1,000,000", func(v *syntax.Value) bool {
 		number := v.Float()
 		return v.Kind == syntax.Number && number == math.Trunc(number) && float64(least) <= number && number <= MaxCount
 	})
 }
 
-// Dur returns the form of a duration.
-func Dur() Form {
-	return Where("a duration such as `90s`, `10m` or `2h`", func(v *syntax.Value) bool { return ParseDuration(v.Str()) != 0 })
+// DurationForm returns the form of a duration.
+func DurationForm() Form {
+	return FormWhere("a duration such as `90s`, `10m` or `2h`", func(v *syntax.Value) bool { return ParseDuration(v.Str()) != 0 })
 }
 
 // ParseDuration reads a whole number of seconds, minutes or hours. It returns 0 for any other text.

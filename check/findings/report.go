@@ -1,6 +1,6 @@
-// Package report collects what reading one file finds: its faults, and each
+// Package findings collects what reading one file finds: its faults, and each
 // name in it with what that name means.
-package report
+package findings
 
 import (
 	"fmt"

@@ -1,19 +1,16 @@
-// Package keys reads a YAML mapping against a table of keys. The same table
-// gives the faults, the completions, the hovers and the reference page.
-package keys
+package findings
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/combo-flows/combo/check/report"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
 )
 
-// Key is one key that a mapping may hold.
-type Key struct {
+// TableKey is one key that a mapping may hold.
+type TableKey struct {
 	Name     string
 	Form     Form
 	Required bool
@@ -31,7 +28,7 @@ type Key struct {
 type Table struct {
 	// What names the mapping in a message, as in "an agent node".
 	What string
-	Keys []Key
+	Keys []TableKey
 	// Offered narrows the keys that are offered in place of an unknown one. It may be nil.
 	Offered func(key string) bool
 	// Intercept sees each entry first. When it returns true, it has dealt with the entry. It may be nil.
@@ -68,7 +65,7 @@ func At(at, key string) string {
 //
 // Guessed holds each misspelt key under the name that it probably has, so that
 // an editor can still see into its value.
-func (t Table) Read(r *report.Report, mapping *syntax.Value, at string) (values, guessed Values) {
+func (t Table) Read(r *Report, mapping *syntax.Value, at string) (values, guessed Values) {
 	values = make(Values, 0, min(len(mapping.Pairs), len(t.Keys)))
 	var misspelt []string
 	for _, pair := range mapping.Pairs {
@@ -99,23 +96,23 @@ func (t Table) Read(r *report.Report, mapping *syntax.Value, at string) (values,
 	return values, guessed
 }
 
-func (t Table) find(name string) (Key, bool) {
+func (t Table) find(name string) (TableKey, bool) {
 	for _, key := range t.Keys {
 		if key.Name == name {
 			return key, true
 		}
 	}
-	return Key{}, false
+	return TableKey{}, false
 }
 
-func (t Table) ref(r *report.Report, mapping *syntax.Value, pair syntax.Pair, key Key) report.Ref {
-	return report.Ref{
-		Role: report.Key, Name: pair.Key.Text, Span: pair.Key.StrSpan(r.File), Doc: key.Doc,
-		Choices: func() []report.Choice {
-			var lacking []report.Choice
+func (t Table) ref(r *Report, mapping *syntax.Value, pair syntax.Pair, key TableKey) Ref {
+	return Ref{
+		Role: Key, Name: pair.Key.Text, Span: pair.Key.StrSpan(r.File), Doc: key.Doc,
+		Choices: func() []Choice {
+			var lacking []Choice
 			for _, key := range t.Keys {
 				if key.Name == pair.Key.Text || mapping.Get(key.Name) == nil && (t.Offered == nil || t.Offered(key.Name)) {
-					lacking = append(lacking, report.Choice{Role: report.Key, Name: key.Name, Doc: key.Doc})
+					lacking = append(lacking, Choice{Role: Key, Name: key.Name, Doc: key.Doc})
 				}
 			}
 			return lacking
@@ -124,7 +121,7 @@ func (t Table) ref(r *report.Report, mapping *syntax.Value, pair syntax.Pair, ke
 }
 
 // unknown reports a key that the table lacks, and returns the one that it misspells, if any.
-func (t Table) unknown(r *report.Report, mapping *syntax.Value, pair syntax.Pair, at string) string {
+func (t Table) unknown(r *Report, mapping *syntax.Value, pair syntax.Pair, at string) string {
 	name := pair.Key.Text
 	fault := r.Add(faults.UnknownKey, At(at, name), pair.Key.Span, "%s has no key `%s`", t.What, syntax.Clip(name))
 	for _, key := range t.Keys {
@@ -141,10 +138,10 @@ func (t Table) unknown(r *report.Report, mapping *syntax.Value, pair syntax.Pair
 	case strings.Contains(name, "\u00a0"):
 		fault.Hint = "it holds a no-break space, which YAML does not take for a space"
 	}
-	return r.Suggest(fault, t.ref(r, mapping, pair, Key{}))
+	return r.Suggest(fault, t.ref(r, mapping, pair, TableKey{}))
 }
 
-func (t Table) missing(r *report.Report, mapping *syntax.Value, key Key, at string, fixable bool) {
+func (t Table) missing(r *Report, mapping *syntax.Value, key TableKey, at string, fixable bool) {
 	span := t.Missing
 	if span == (source.Span{}) {
 		if span = mapping.Span; len(mapping.Pairs) > 0 {

@@ -1,4 +1,4 @@
-package report
+package findings
 
 import (
 	"github.com/combo-flows/combo/check/syntax"

@@ -1,9 +1,9 @@
-package schema
+package check
 
 import (
 	"slices"
 
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 )
@@ -12,23 +12,23 @@ import (
 const longKey = "json-schema"
 
 // keywords gives each keyword the one type that it belongs to, or none for any.
-var keywords = [...]struct{ name, owner string }{
+var schemaKeywords = [...]struct{ name, owner string }{
 	{"type", ""}, {"description", ""}, {"properties", "object"}, {"required", "object"}, {"items", "array"}, {"enum", "string"},
 }
 
 var longTypes = []string{"string", "number", "boolean", "array", "object"}
 
-func (r reader) wrapped(v *syntax.Value, at string, depth int) *types.Type {
+func (r schemaReader) wrapped(v *syntax.Value, at string, depth int) *types.Type {
 	for _, pair := range v.Pairs {
 		if pair.Key.Text != longKey {
 			r.invalid(at, pair.Key.Span, "`%s` stands alone in its mapping, so `%s` cannot be beside it", longKey, syntax.Clip(pair.Key.Text))
 			return nil
 		}
 	}
-	return r.long(v.Pairs[0], under(at, longKey), depth)
+	return r.long(v.Pairs[0], schemaPlace(at, longKey), depth)
 }
 
-func (r reader) long(entry syntax.Pair, at string, depth int) *types.Type {
+func (r schemaReader) long(entry syntax.Pair, at string, depth int) *types.Type {
 	v := entry.Value
 	if v.Kind != syntax.Map {
 		r.invalid(at, spanOf(entry), "a JSON Schema is a mapping such as `{ type: string }`, not %s", v.Noun())
@@ -39,7 +39,7 @@ func (r reader) long(entry syntax.Pair, at string, depth int) *types.Type {
 	}
 	description, described := v.Pair("description")
 	if described && description.Value.Kind != syntax.String {
-		r.invalid(under(at, "description"), spanOf(description), "`description` takes a string, not %s", description.Value.Noun())
+		r.invalid(schemaPlace(at, "description"), spanOf(description), "`description` takes a string, not %s", description.Value.Noun())
 		return nil
 	}
 	t := r.longType(entry, at, depth)
@@ -49,13 +49,13 @@ func (r reader) long(entry syntax.Pair, at string, depth int) *types.Type {
 	return t
 }
 
-func (r reader) knownKeywords(v *syntax.Value, at string) bool {
+func (r schemaReader) knownKeywords(v *syntax.Value, at string) bool {
 	var names []string
-	for _, keyword := range keywords {
+	for _, keyword := range schemaKeywords {
 		names = append(names, keyword.name)
 	}
 	for _, pair := range v.Pairs {
-		ref := report.Ref{Role: report.Key, Name: pair.Key.Text, Span: pair.Key.StrSpan(r.File), Choices: report.Choices(report.Key, names...)}
+		ref := findings.Ref{Role: findings.Key, Name: pair.Key.Text, Span: pair.Key.StrSpan(r.File), Choices: findings.Choices(findings.Key, names...)}
 		r.Record(ref)
 		if !slices.Contains(names, ref.Name) {
 			r.Suggest(r.invalid(at, pair.Key.Span, "`%s` is not among the JSON Schema keywords that a flow may use", syntax.Clip(ref.Name)), ref)
@@ -65,23 +65,23 @@ func (r reader) knownKeywords(v *syntax.Value, at string) bool {
 	return true
 }
 
-func (r reader) validType(entry syntax.Pair, at string) bool {
+func (r schemaReader) validType(entry syntax.Pair, at string) bool {
 	pair, found := entry.Value.Pair("type")
 	if !found {
-		r.invalid(under(at, "type"), entry.Key.Span, "a JSON Schema needs `type`").Hint = "write " + report.Alternatives(longTypes, "`")
+		r.invalid(schemaPlace(at, "type"), entry.Key.Span, "a JSON Schema needs `type`").Hint = "write " + findings.Alternatives(longTypes, "`")
 		return false
 	}
-	ref := report.Ref{Role: report.TypeName, Name: pair.Value.Text, Span: spanOf(pair), Choices: report.Choices(report.TypeName, longTypes...)}
+	ref := findings.Ref{Role: findings.TypeName, Name: pair.Value.Text, Span: spanOf(pair), Choices: findings.Choices(findings.TypeName, longTypes...)}
 	r.Record(ref)
 	if !slices.Contains(longTypes, pair.Value.Str()) {
-		r.Suggest(r.invalid(under(at, "type"), ref.Span, "%s is not a type that a flow may use", pair.Value.Noun()), ref)
+		r.Suggest(r.invalid(schemaPlace(at, "type"), ref.Span, "%s is not a type that a flow may use", pair.Value.Noun()), ref)
 		return false
 	}
 	return true
 }
 
-func (r reader) keywordsOfType(v *syntax.Value, at string) bool {
-	for _, keyword := range keywords {
+func (r schemaReader) keywordsOfType(v *syntax.Value, at string) bool {
+	for _, keyword := range schemaKeywords {
 		if pair, found := v.Pair(keyword.name); found && keyword.owner != "" && keyword.owner != v.Get("type").Str() {
 			r.invalid(at, pair.Key.Span, "`%s` goes with `type: %s`", keyword.name, keyword.owner)
 			return false
@@ -90,11 +90,11 @@ func (r reader) keywordsOfType(v *syntax.Value, at string) bool {
 	return true
 }
 
-func (r reader) longType(entry syntax.Pair, at string, depth int) *types.Type {
+func (r schemaReader) longType(entry syntax.Pair, at string, depth int) *types.Type {
 	v := entry.Value
 	name := v.Get("type").Str()
 	if enum, found := v.Pair("enum"); found {
-		return r.longEnum(enum, under(at, "enum"))
+		return r.longEnum(enum, schemaPlace(at, "enum"))
 	}
 	if t := namedType(name); t != nil || r.tooDeep(v, depth) {
 		return t
@@ -107,13 +107,13 @@ func (r reader) longType(entry syntax.Pair, at string, depth int) *types.Type {
 		r.invalid(at, v.Get("type").Span, "an array needs `items`, the schema of what it holds")
 		return nil
 	}
-	if elem := r.long(items, under(at, "items"), depth+1); elem != nil {
+	if elem := r.long(items, schemaPlace(at, "items"), depth+1); elem != nil {
 		return types.List(elem)
 	}
 	return nil
 }
 
-func (r reader) longEnum(enum syntax.Pair, at string) *types.Type {
+func (r schemaReader) longEnum(enum syntax.Pair, at string) *types.Type {
 	if len(enum.Value.Items) < 2 {
 		r.invalid(at, spanOf(enum), "`enum` takes a list of two or more strings")
 		return nil
@@ -129,22 +129,22 @@ func (r reader) longEnum(enum syntax.Pair, at string) *types.Type {
 	return t
 }
 
-func (r reader) longObject(v *syntax.Value, at string, depth int) *types.Type {
+func (r schemaReader) longObject(v *syntax.Value, at string, depth int) *types.Type {
 	properties, found := v.Pair("properties")
 	if !found || len(properties.Value.Pairs) == 0 {
 		if !found {
 			properties, _ = v.Pair("type")
 		}
-		r.invalid(under(at, "properties"), spanOf(properties), "an object needs `properties`, a mapping of one field or more")
+		r.invalid(schemaPlace(at, "properties"), spanOf(properties), "an object needs `properties`, a mapping of one field or more")
 		return nil
 	}
-	required, ok := r.required(v, properties.Value, under(at, "required"))
+	required, ok := r.required(v, properties.Value, schemaPlace(at, "required"))
 	if !ok {
 		return nil
 	}
 	var fields []types.Field
 	for _, pair := range properties.Value.Pairs {
-		name, fieldAt := pair.Key.Text, under(at, "properties."+pair.Key.Text)
+		name, fieldAt := pair.Key.Text, schemaPlace(at, "properties."+pair.Key.Text)
 		if !syntax.IsName(name) {
 			r.badFieldName(fieldAt, pair.Key, name)
 			return nil
@@ -154,7 +154,7 @@ func (r reader) longObject(v *syntax.Value, at string, depth int) *types.Type {
 			return nil
 		}
 		if mention := required[name]; mention != nil {
-			r.Record(report.Ref{Role: report.Field, Name: name, Span: mention.StrSpan(r.File), Decl: field.Decl, Type: field.Type})
+			r.Record(findings.Ref{Role: findings.Field, Name: name, Span: mention.StrSpan(r.File), Decl: field.Decl, Type: field.Type})
 		}
 		fields = append(fields, field)
 	}
@@ -162,7 +162,7 @@ func (r reader) longObject(v *syntax.Value, at string, depth int) *types.Type {
 }
 
 // required returns where `required` names each property, which is nil for an optional one.
-func (r reader) required(v, properties *syntax.Value, at string) (map[string]*syntax.Value, bool) {
+func (r schemaReader) required(v, properties *syntax.Value, at string) (map[string]*syntax.Value, bool) {
 	mentions := make(map[string]*syntax.Value, len(properties.Pairs))
 	for _, pair := range properties.Pairs {
 		mentions[pair.Key.Text] = nil

@@ -1,41 +1,40 @@
-// Package schema reads YAML as a type, in the short notation or as JSON Schema.
-package schema
+package check
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/combo-flows/combo/check/report"
+	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
 )
 
-// Read returns the type that an entry's value writes, or nil after adding its
+// readSchema returns the type that an entry's value writes, or nil after adding its
 // faults under the place at.
-func Read(r *report.Report, entry syntax.Pair, at string) *types.Type {
-	rd := reader{Report: r, reported: map[string]bool{}}
+func readSchema(r *findings.Report, entry syntax.Pair, at string) *types.Type {
+	rd := schemaReader{Report: r, reported: map[string]bool{}}
 	if t := rd.short(entry, at+".", 0); !t.Partial() {
 		return t
 	}
 	return nil
 }
 
-type reader struct {
-	*report.Report
+type schemaReader struct {
+	*findings.Report
 	// reported holds the places that have their one fault.
 	reported map[string]bool
 }
 
 // invalid adds a fault. The root's place ends in a dot, which joins any step to it.
-func (r reader) invalid(at string, span source.Span, format string, args ...any) *faults.Fault {
+func (r schemaReader) invalid(at string, span source.Span, format string, args ...any) *faults.Fault {
 	defer r.Mute(r.reported[at])()
 	r.reported[at] = true
 	return r.Add(faults.SchemaInvalid, strings.TrimSuffix(at, "."), span, format, args...)
 }
 
-func under(at, name string) string { return strings.TrimSuffix(at, ".") + "." + name }
+func schemaPlace(at, name string) string { return strings.TrimSuffix(at, ".") + "." + name }
 
 // spanOf returns an entry's value, or its key when nothing follows it.
 func spanOf(entry syntax.Pair) source.Span {
@@ -46,7 +45,7 @@ func spanOf(entry syntax.Pair) source.Span {
 }
 
 // tooDeep reports whether a list or an object inside depth others is past the limit.
-func (r reader) tooDeep(v *syntax.Value, depth int) bool {
+func (r schemaReader) tooDeep(v *syntax.Value, depth int) bool {
 	if depth >= syntax.MaxNesting {
 		r.Exceed(v.Span, "a schema is nested more than %d deep", syntax.MaxNesting)
 	}
@@ -55,7 +54,7 @@ func (r reader) tooDeep(v *syntax.Value, depth int) bool {
 
 const notation = "write `string`, `number`, `boolean`, `Question`, `a | b`, `[T]` or `{ field: T }`"
 
-func (r reader) short(entry syntax.Pair, at string, depth int) *types.Type {
+func (r schemaReader) short(entry syntax.Pair, at string, depth int) *types.Type {
 	switch v := entry.Value; {
 	case v.Kind == syntax.String && strings.Contains(v.Text, "|"):
 		return r.enum(v, at)
@@ -90,15 +89,15 @@ func namedType(name string) *types.Type {
 	return nil
 }
 
-func (r reader) named(v *syntax.Value, at string) *types.Type {
+func (r schemaReader) named(v *syntax.Value, at string) *types.Type {
 	name := v.Str()
 	t := namedType(name)
 	if t != nil && !r.Recording {
 		return t
 	}
-	ref := report.Ref{
-		Role: report.TypeName, Name: name, Span: v.StrSpan(r.File), Type: t,
-		Choices: report.Choices(report.TypeName, "string", "number", "boolean", "Question"),
+	ref := findings.Ref{
+		Role: findings.TypeName, Name: name, Span: v.StrSpan(r.File), Type: t,
+		Choices: findings.Choices(findings.TypeName, "string", "number", "boolean", "Question"),
 	}
 	r.Record(ref)
 	if t == nil {
@@ -129,7 +128,7 @@ func otherSpelling(name string) string {
 	return ""
 }
 
-func (r reader) enum(v *syntax.Value, at string) *types.Type {
+func (r schemaReader) enum(v *syntax.Value, at string) *types.Type {
 	values := strings.Split(v.Text, "|")
 	for i := range values {
 		values[i] = strings.TrimSpace(values[i])
@@ -151,7 +150,7 @@ func (r reader) enum(v *syntax.Value, at string) *types.Type {
 	return t
 }
 
-func (r reader) enumOf(values []string, span source.Span, at string) *types.Type {
+func (r schemaReader) enumOf(values []string, span source.Span, at string) *types.Type {
 	seen := make(map[string]bool, len(values))
 	for _, value := range values {
 		switch {
@@ -167,7 +166,7 @@ func (r reader) enumOf(values []string, span source.Span, at string) *types.Type
 	return types.Enum(r.File.At(span), values...)
 }
 
-func (r reader) object(v *syntax.Value, at string, depth int) *types.Type {
+func (r schemaReader) object(v *syntax.Value, at string, depth int) *types.Type {
 	fields := make([]types.Field, 0, len(v.Pairs))
 	seen := make(map[string]bool, len(v.Pairs))
 	for _, pair := range v.Pairs {
@@ -175,11 +174,11 @@ func (r reader) object(v *syntax.Value, at string, depth int) *types.Type {
 		field := types.Field{Name: name, Optional: optional}
 		switch {
 		case !syntax.IsName(name):
-			r.badFieldName(under(at, name), pair.Key, name)
+			r.badFieldName(schemaPlace(at, name), pair.Key, name)
 		case seen[name]:
-			r.invalid(under(at, name), pair.Key.Span, "the field `%s` is given twice, as required and as optional", syntax.Clip(name))
+			r.invalid(schemaPlace(at, name), pair.Key.Span, "the field `%s` is given twice, as required and as optional", syntax.Clip(name))
 		default:
-			field = r.declare(field, pair.Key, r.short(pair, under(at, name), depth+1))
+			field = r.declare(field, pair.Key, r.short(pair, schemaPlace(at, name), depth+1))
 		}
 		seen[name] = true
 		fields = append(fields, field)
@@ -187,12 +186,12 @@ func (r reader) object(v *syntax.Value, at string, depth int) *types.Type {
 	return types.Object(fields...)
 }
 
-func (r reader) badFieldName(at string, key *syntax.Value, name string) {
+func (r schemaReader) badFieldName(at string, key *syntax.Value, name string) {
 	r.invalid(at, key.Span, "`%s` cannot name a field", syntax.Clip(name)).Hint = "use " + syntax.NameRule
 }
 
-func (r reader) declare(field types.Field, key *syntax.Value, t *types.Type) types.Field {
+func (r schemaReader) declare(field types.Field, key *syntax.Value, t *types.Type) types.Field {
 	field.Type, field.Decl = t, r.File.At(key.Offsets(r.File).Span(0, len(field.Name)))
-	r.Record(report.Ref{Role: report.Field, Name: field.Name, Span: field.Decl.Span, Decl: field.Decl, Type: t, Optional: field.Optional})
+	r.Record(findings.Ref{Role: findings.Field, Name: field.Name, Span: field.Decl.Span, Decl: field.Decl, Type: t, Optional: field.Optional})
 	return field
 }

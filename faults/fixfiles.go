@@ -1,5 +1,4 @@
-// Package fix writes the fixes of faults to disk.
-package fix
+package faults
 
 import (
 	"bytes"
@@ -8,19 +7,18 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/durable"
 	"github.com/combo-flows/combo/faults/source"
 )
 
-// Files makes the fixes that the faults carry, on disk, and returns the faults
+// FixFiles makes the fixes that the faults carry, on disk, and returns the faults
 // that it fixed. Fixes can clash or uncover other faults, so check again afterwards.
-func Files(list []faults.Fault) (fixed []faults.Fault, err error) {
+func FixFiles(list []Fault) (fixed []Fault, err error) {
 	var files []*source.File
-	byFile := map[*source.File][]faults.Fault{}
+	byFile := map[*source.File][]Fault{}
 	for _, fault := range list {
 		switch {
-		case !Possible(fault):
+		case !Fixable(fault):
 		case fault.Fix.Create == nil:
 			if byFile[fault.File] == nil {
 				files = append(files, fault.File)
@@ -28,7 +26,7 @@ func Files(list []faults.Fault) (fixed []faults.Fault, err error) {
 			byFile[fault.File] = append(byFile[fault.File], fault)
 		default:
 			// Several faults may ask for one file.
-			if failure := Create(*fault.Fix.Create); failure == nil {
+			if failure := CreateFile(*fault.Fix.Create); failure == nil {
 				fixed = append(fixed, fault)
 			} else if !errors.Is(failure, os.ErrExist) {
 				err = errors.Join(err, failure)
@@ -36,9 +34,9 @@ func Files(list []faults.Fault) (fixed []faults.Fault, err error) {
 		}
 	}
 	for _, file := range files {
-		text, applied := faults.Apply(file, byFile[file])
+		text, applied := Apply(file, byFile[file])
 		if failure := rewrite(file, text); failure != nil {
-			err = errors.Join(err, fmt.Errorf("cannot fix %s: %w", faults.PathOf(file), failure))
+			err = errors.Join(err, fmt.Errorf("cannot fix %s: %w", PathOf(file), failure))
 		} else {
 			fixed = append(fixed, applied...)
 		}
@@ -46,8 +44,8 @@ func Files(list []faults.Fault) (fixed []faults.Fault, err error) {
 	return fixed, err
 }
 
-// Possible reports whether [Files] can fix a fault. It cannot edit a shipped file.
-func Possible(fault faults.Fault) bool {
+// Fixable reports whether [FixFiles] can fix a fault. It cannot edit a shipped file.
+func Fixable(fault Fault) bool {
 	return fault.Fix != nil && (fault.Fix.Create != nil || fault.File != nil && filepath.IsAbs(fault.File.Path))
 }
 
@@ -64,11 +62,11 @@ func rewrite(file *source.File, text string) error {
 	if err != nil {
 		return err
 	}
-	return replace(file.Path, data)
+	return replaceContent(file.Path, data)
 }
 
-// replace swaps a file's content all at once, so that a full disk loses nothing. Its mode and any link to it stay.
-func replace(path string, data []byte) error {
+// replaceContent swaps a file's content all at once, so that a full disk loses nothing. Its mode and any link to it stay.
+func replaceContent(path string, data []byte) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return err
@@ -83,8 +81,8 @@ func replace(path string, data []byte) error {
 	return durable.Replace(path, data, info.Mode().Perm())
 }
 
-// Create adds a file and its folders. When the file exists, it changes nothing and fails with [os.ErrExist].
-func Create(file faults.NewFile) error {
+// CreateFile adds a file and its folders. When the file exists, it changes nothing and fails with [os.ErrExist].
+func CreateFile(file NewFile) error {
 	if err := os.MkdirAll(filepath.Dir(file.Path), 0o777); err != nil {
 		return err
 	}

@@ -1,0 +1,67 @@
+package flow
+
+import "github.com/combo-flows/combo/check/cond"
+
+// KeyedAddress is an address, with the key of the node under which it is written.
+type KeyedAddress struct {
+	// Key is as a message names it, such as "map-from" or "carry.next".
+	Key string
+	*Address
+}
+
+// ReadsKey is the key of the addresses that are only shown, to an agent or a person.
+// Any other address decides what its node does, and fails the node when it cannot be read.
+const ReadsKey = "reads"
+
+// Addresses returns every address that the node itself reads, without those of the nodes under it. None is nil.
+func (n *Node) Addresses() []KeyedAddress {
+	var all []KeyedAddress
+	add := func(key string, addresses ...*Address) {
+		for _, address := range addresses {
+			if address != nil {
+				all = append(all, KeyedAddress{key, address})
+			}
+		}
+	}
+	switch spec := n.Spec.(type) {
+	case *Agent:
+		add("agent-from", spec.From)
+		add(ReadsKey, spec.Reads...)
+	case *Map:
+		add("map-from", spec.From)
+	case *Loop:
+		if spec.Carry != nil {
+			add("carry.first", spec.Carry.First)
+			add("carry.next", spec.Carry.Next)
+		}
+	case *Commit:
+		add("commit", spec.Message)
+	case *Ask:
+		add("ask-from", spec.From)
+		add(ReadsKey, spec.Reads...)
+	case *Call:
+		add("input", spec.Input)
+	case *Choice, *Parallel, *Check:
+		// None of their keys takes an address.
+	}
+	return all
+}
+
+// Conditions returns the node's own conditions: a choice's cases in order, or a loop's `until` then its `give-up`. None is nil.
+func (n *Node) Conditions() []*cond.Condition {
+	var all []*cond.Condition
+	switch spec := n.Spec.(type) {
+	case *Choice:
+		for _, c := range spec.Cases {
+			all = append(all, c.When)
+		}
+	case *Loop:
+		all = append(all, spec.Until)
+		if spec.GiveUp != nil {
+			all = append(all, spec.GiveUp)
+		}
+	case *Agent, *Parallel, *Map, *Check, *Commit, *Ask, *Call:
+		// None of their keys takes a condition.
+	}
+	return all
+}

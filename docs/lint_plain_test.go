@@ -1,0 +1,75 @@
+package docs
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"testing"
+)
+
+// These are the rules of plain code that golangci-lint has no linter for.
+
+func TestLintHeadersChangeNothing(t *testing.T) { hold(t, headerChangesNothing) }
+func TestLintNoElseAfterAJump(t *testing.T)     { hold(t, noElseAfterAJump) }
+func TestLintCmpOrOnlyChooses(t *testing.T)     { hold(t, cmpOrOnlyChooses) }
+
+// headerChangesNothing lets the header of an `if` or a `switch` declare names, or keep an error, and do no more.
+func headerChangesNothing(node ast.Node) string {
+	var header ast.Stmt
+	switch statement := node.(type) {
+	case *ast.IfStmt:
+		header = statement.Init
+	case *ast.SwitchStmt:
+		header = statement.Init
+	case *ast.TypeSwitchStmt:
+		header = statement.Init
+	}
+	if header == nil {
+		return ""
+	}
+	assignment, ok := header.(*ast.AssignStmt)
+	if ok && (assignment.Tok == token.DEFINE || isError(assignment.Lhs[len(assignment.Lhs)-1])) {
+		return ""
+	}
+	return "the header has a side effect: give it a line of its own"
+}
+
+var errorName = regexp.MustCompile(`(\berr|Err)$`)
+
+func isError(e ast.Expr) bool { return errorName.MatchString(types.ExprString(e)) }
+
+func noElseAfterAJump(node ast.Node) string {
+	statement, ok := node.(*ast.IfStmt)
+	if !ok || statement.Else == nil || len(statement.Body.List) == 0 {
+		return ""
+	}
+	switch statement.Body.List[len(statement.Body.List)-1].(type) {
+	case *ast.ReturnStmt, *ast.BranchStmt:
+		return "`else` follows a return, a continue or a break: drop it"
+	}
+	return ""
+}
+
+// onlyComputes matches the functions that are known to change nothing.
+var onlyComputes = regexp.MustCompile(
+	`^(len|min|max|new|string|u?int\d*|float64|(cmp|strings|strconv|slices|path|filepath|errors)\.\w+|fmt\.(Sprint|Error)f?|os\.Getenv|context\.Cause)$` +
+		`|\.(Check|Compare|Err|Error|Get|Str|String)$`)
+
+// cmpOrOnlyChooses refuses a call after the first argument of cmp.Or. It reads as if the call were
+// made only when those before it gave nothing, but Go makes it in any case.
+func cmpOrOnlyChooses(node ast.Node) string {
+	or, ok := node.(*ast.CallExpr)
+	if !ok || types.ExprString(or.Fun) != "cmp.Or" || len(or.Args) == 0 {
+		return ""
+	}
+	mayAct := func(argument ast.Expr) bool {
+		call, ok := argument.(*ast.CallExpr)
+		return ok && !onlyComputes.MatchString(types.ExprString(call.Fun))
+	}
+	if slices.ContainsFunc(or.Args[1:], mayAct) {
+		return "cmp.Or makes every call, even after one gave a value: use plain steps, or errors.Join"
+	}
+	return ""
+}
