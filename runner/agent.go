@@ -123,7 +123,7 @@ func (t *turn) request() agent.Turn {
 	options, limits := &t.life.options, t.call.limits.At(t.spec)
 	return agent.Turn{
 		Visit: t.end.Path, Answer: t.answer(), Dir: t.tree.dir,
-		Model:       t.subagent.agent.ModelAmong(options.Model, t.spec.Model, t.call.model),
+		Model:       agent.Models{Run: options.Model, Node: t.spec.Model, Flow: t.call.model}.Chosen(t.subagent.agent),
 		Thinking:    t.spec.Thinking,
 		Timeout:     cmp.Or(options.Timeout, limits.Timeout),
 		MaxRequests: limits.MaxRequests,

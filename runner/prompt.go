@@ -14,9 +14,6 @@ import (
 // maxRead is the most bytes of one read that a turn holds.
 const maxRead = 200_000
 
-const cutNote = "An earlier attempt at this task was interrupted. Any edits that it made are still in the tree, " +
-	"so look at the files as they are now, and do not make a change twice."
-
 // prompt returns the whole turn, or the retry that follows a failure of the same subagent.
 func (t *turn) prompt(after *agent.Failure, carryOn bool) (string, error) {
 	if t.life.options.NoPrompts {
@@ -32,17 +29,16 @@ func (t *turn) prompt(after *agent.Failure, carryOn bool) (string, error) {
 		}
 		parts = append(append(parts, t.spec.Prompt), reads...)
 		if t.subagent.agent.Writes() && t.life.past.begun[t.end.Path] && !carryOn {
-			parts = append(parts, cutNote)
+			parts = append(parts, agent.CutNote)
 		}
 	}
-	if t.ledger != nil {
-		t.life.mu.Lock()
-		parts = append(parts, t.ledger.Terms(t.end.Agent))
-		t.life.mu.Unlock()
-	} else if t.spec.Output != nil {
-		parts = append(parts, t.answer().Rule())
+	if t.ledger == nil {
+		return agent.ClosePrompt(t.answer(), parts...), nil
 	}
-	return strings.Join(append(parts, agent.LanguageRule), "\n\n"), nil
+	// A ledger's terms say how to answer, in place of the answer's rule.
+	t.life.mu.Lock()
+	defer t.life.mu.Unlock()
+	return agent.ClosePrompt(nil, append(parts, t.ledger.Terms(t.end.Agent))...), nil
 }
 
 func (t *turn) readParts() ([]string, error) {

@@ -90,7 +90,7 @@ func (w *Work) assign(tasks []*task) error {
 	for _, t := range tasks {
 		for t.Subagent == "" {
 			w.subagent.delegates++
-			if name := fmt.Sprintf("%s/%s#%d", w.Subagent(), t.Agent, w.subagent.delegates); !w.pool.config.Transcripts.Has(name) {
+			if name := DelegateName(w.Subagent(), t.Agent, w.subagent.delegates); !w.pool.config.Transcripts.Has(name) {
 				t.Subagent = name
 			}
 		}
@@ -111,17 +111,17 @@ func (w *Work) runTasks(ctx context.Context, tasks []*task) error {
 	var group errgroup.Group
 	group.SetLimit(cmp.Or(w.Agent.Concurrency, defaultFanOut))
 	usages := make([]Usage, len(tasks))
-	// They share one tree, so those that can change it take turns.
-	writing := make(chan struct{}, 1)
+	var trees Trees
 	for i, t := range tasks {
 		if t.Report != nil {
 			continue
 		}
-		group.Go(func() (err error) {
-			if w.rostered(t.Agent).Writes() {
-				writing <- struct{}{}
-				defer func() { <-writing }()
+		group.Go(func() error {
+			leave, err := trees.Enter(ctx, w.Dir, w.writes(w.rostered(t.Agent)))
+			if err != nil {
+				return err
 			}
+			defer leave()
 			usages[i], err = w.runTask(ctx, t)
 			return err
 		})
@@ -133,16 +133,18 @@ func (w *Work) runTasks(ctx context.Context, tasks []*task) error {
 	return err
 }
 
+// writes reports whether a delegate can change the tree, itself or through delegates of its own.
+func (w *Work) writes(delegate *catalog.Agent) bool {
+	return delegate.Writes() && slices.ContainsFunc(w.pool.config.Roster, (*catalog.Agent).WritesItself)
+}
+
 func (w *Work) runTask(ctx context.Context, t *task) (Usage, error) {
 	agent := w.rostered(t.Agent)
 	child, err := w.pool.open(Spec{Name: t.Subagent, Parent: w.Subagent(), Agent: agent, Checkpoint: t.Checkpoint})
 	if err != nil {
 		return Usage{}, err
 	}
-	turn := Turn{Visit: w.Visit, Prompt: t.Task + "\n\n" + LanguageRule, Dir: w.Dir, CarryOn: t.Checkpoint != ""}
-	if agent.Backend == w.Agent.Backend {
-		turn.Model = cmp.Or(w.Model, agent.Model, w.Agent.Model)
-	}
+	turn := Turn{Visit: w.Visit, Prompt: ClosePrompt(nil, t.Task), Dir: w.Dir, Model: w.delegateModel(agent), CarryOn: t.Checkpoint != ""}
 	result := child.ask(ctx, turn, w)
 	t.Checkpoint = result.Checkpoint
 	switch failure, _ := outcome(result.Err); {

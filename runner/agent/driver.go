@@ -35,6 +35,8 @@ type Work struct {
 	pool     *Pool
 	subagent *subagent
 	model    string
+	// chosenModel is what a flag, node or flow chose for the turn that was asked for directly. It holds at every depth.
+	chosenModel string
 	// depth is 0 for a turn that was asked for directly, and 1 for its delegates.
 	depth    int
 	clock    *clock

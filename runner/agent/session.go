@@ -54,8 +54,7 @@ type Turn struct {
 	Tools []Tool
 	// Dir is the tree that the tools work in.
 	Dir string
-	// Model is "provider/id[:thinking]" from a flag, a node or a flow. When it is
-	// empty the agent's holds, else the user's default.
+	// Model is "provider/id[:thinking]" from a flag, a node or a flow. See [Models].
 	Model string
 	// Thinking is the node's level. When it is empty the model's suffix holds, else the agent's.
 	Thinking string

@@ -45,7 +45,9 @@ func (s *subagent) ask(ctx context.Context, turn Turn, parent *Work) Result {
 	w := &Work{Agent: s.spec.Agent, Turn: turn, pool: s.pool, subagent: s, model: s.driver.Model(s.spec.Agent, turn)}
 	if parent != nil {
 		w.clock, w.requests, w.depth = parent.clock, parent.requests, parent.depth+1
+		w.chosenModel = parent.chosenModel
 	} else {
+		w.chosenModel = turn.Model
 		w.requests = &allowance{most: cmp.Or(s.pool.config.MaxRequests, turn.MaxRequests, catalog.DefaultMaxRequests)}
 	}
 	if parent == nil && turn.Timeout > 0 {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -47,7 +46,7 @@ func (s *Subagent) AskFor(ctx context.Context, task string, answer *agent.Answer
 	defer context.AfterFunc(s.alive, cancel)()
 
 	turn := s.turn(task, answer, tools)
-	leave, err := s.team.trees.enter(ctx, turn.Dir, s.writes())
+	leave, err := s.team.trees.Enter(ctx, turn.Dir, s.writes())
 	if err != nil {
 		return Result{Name: s.name, Err: notStarted()}
 	}
@@ -63,14 +62,11 @@ func (s *Subagent) AskFor(ctx context.Context, task string, answer *agent.Answer
 }
 
 func (s *Subagent) turn(task string, answer *agent.Answer, tools []agent.Tool) agent.Turn {
-	parts := []string{strings.TrimRight(task, "\n"), agent.LanguageRule}
-	if answer != nil {
-		parts = []string{parts[0], answer.Rule(), agent.LanguageRule}
-	}
 	options := &s.team.options
+	model := agent.Models{Run: options.Model, Node: s.agent.Model}.Chosen(s.agent.Definition)
 	return agent.Turn{
-		Visit: s.nextVisit(), Prompt: strings.Join(parts, "\n\n"), Answer: answer, Tools: tools,
-		Dir: cmp.Or(s.agent.Dir, options.Dir), Model: s.agent.Definition.ModelAmong(options.Model, s.agent.Model, ""), Timeout: options.Timeout,
+		Visit: s.nextVisit(), Prompt: agent.ClosePrompt(answer, task), Answer: answer, Tools: tools,
+		Dir: cmp.Or(s.agent.Dir, options.Dir), Model: model, Timeout: options.Timeout,
 	}
 }
 

@@ -36,7 +36,7 @@ type Team struct {
 	options Options
 	// session holds the subagents whose lifetime is [PerSession].
 	session holder
-	trees   trees
+	trees   agent.Trees
 
 	mu sync.Mutex
 	// spawned counts the subagents of each agent.

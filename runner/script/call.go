@@ -55,7 +55,7 @@ func (r *run) readCall(message engine.Message) (Call, error) {
 	}
 	var err error
 	if call.Answer = r.answers[string(schema)]; call.Answer == nil {
-		call.Answer, err = strictAnswer(schema)
+		call.Answer, err = agent.SubmitStrict(schema)
 		r.answers[string(schema)] = call.Answer
 	}
 	return call, err

@@ -103,11 +103,7 @@ func codexTurnOptions(in *invocation) error {
 		in.configure("model_reasoning_effort=" + tomlValue(effort))
 	}
 	if in.Answer != nil {
-		schema, err := strictSchema(in.Answer.Schema, false)
-		if err != nil {
-			return fmt.Errorf("the answer's schema cannot be read: %w", err)
-		}
-		path, err := in.file("schema.json", schema)
+		path, err := in.file("schema.json", in.Answer.StrictSchema())
 		if err != nil {
 			return err
 		}

@@ -66,9 +66,7 @@ func (d *Driver) Model(a *catalog.Agent, turn agent.Turn) string {
 // Describe returns what is known of the model that a turn which names one, or
 // none, would run on. Its ID is empty when the choice is left to the CLI.
 func (d *Driver) Describe(a *catalog.Agent, name string) *provider.Model {
-	if name == "" || !a.Runs(name) {
-		name = a.Model
-	}
+	name = agent.Models{Node: name}.For(a)
 	return d.describe(a, strings.TrimPrefix(name, a.Provider()+"/"))
 }
 

@@ -22,6 +22,9 @@ import (
 // Driver is the [agent.Driver] for `backend: native`. Only Models is required.
 type Driver struct {
 	Models *provider.Registry
+	// Default returns the model of a turn for which nothing names one. When it
+	// is nil, or returns "", that is the default in the user's settings.
+	Default func() string
 	// Tools returns the tools for a turn. Only those in the agent's
 	// list are offered or run. `subagent` comes from the pool.
 	Tools func(*agent.Work) []agent.Tool
@@ -37,11 +40,18 @@ type Driver struct {
 
 // Model implements [agent.Driver].
 func (d *Driver) Model(a *catalog.Agent, turn agent.Turn) string {
-	name := cmp.Or(turn.Model, a.Model)
+	name := d.modelName(a, turn)
 	if model, err := d.Models.Resolve(context.Background(), name); err == nil {
 		return model.Name
 	}
 	return name
+}
+
+func (d *Driver) modelName(a *catalog.Agent, turn agent.Turn) string {
+	if d.Default == nil {
+		return turn.ModelFor(a, "")
+	}
+	return turn.ModelFor(a, d.Default())
 }
 
 // Steerable implements [agent.Steerable].
@@ -49,7 +59,7 @@ func (*Driver) Steerable() {}
 
 // Run implements [agent.Driver].
 func (d *Driver) Run(ctx context.Context, work *agent.Work) (agent.Reply, error) {
-	model, err := d.Models.Resolve(ctx, cmp.Or(work.Model, work.Agent.Model))
+	model, err := d.Models.Resolve(ctx, d.modelName(work.Agent, work.Turn))
 	if err != nil {
 		return agent.Reply{}, &agent.Failure{Kind: agent.Provider, Message: err.Error()}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/internal/provider"
 	mt "github.com/combo-flows/combo/runner/model/modeltest"
 )
 
@@ -167,6 +168,45 @@ func TestATimeoutLeavesAConversationThatCanGoOn(t *testing.T) {
 }
 
 func TestDelegatesRunOnTheParentsModel(t *testing.T) {
+	// The first agent delegates to the second, and that to the third.
+	for _, c := range []struct {
+		chosen string
+		own    [3]string
+		want   string
+	}{
+		{"", [3]string{"", "", ""}, "default default default"},
+		{"", [3]string{"a", "", ""}, "a a a"},
+		{"", [3]string{"a", "b", ""}, "a b b"},
+		{"", [3]string{"a", "", "c"}, "a a c"},
+		{"", [3]string{"", "b", "c"}, "default b c"},
+		{"flag", [3]string{"a", "b", "c"}, "flag flag flag"},
+	} {
+		r := newRig(t, setup{}, func(request mt.Request) mt.Reply {
+			switch {
+			case !request.Offers("subagent"):
+				return mt.Text(request.Model)
+			case len(request.Results()) > 0:
+				_, below, _ := strings.Cut(request.Results()[0].Text, "\n\n")
+				return mt.Text(request.Model + " " + below)
+			case strings.HasPrefix(request.Prompt(), "Go."):
+				return mt.Call("subagent", `{"tasks":[{"agent":"second","task":"x"}]}`)
+			}
+			return mt.Call("subagent", `{"tasks":[{"agent":"third","task":"x"}]}`)
+		})
+		anyName, err := provider.Load(provider.Config{BaseURL: r.URL, Getenv: func(string) string { return "" }})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.driver.Models = anyName
+		r.model = c.chosen
+		r.driver.Default = func() string { return "default" }
+		r.agent = &catalog.Agent{Name: "first", Model: c.own[0], Tools: []string{"subagent"}}
+		r.config.Roster = []*catalog.Agent{{Name: "second", Model: c.own[1], Tools: []string{"subagent"}}, {Name: "third", Model: c.own[2]}}
+		r.want(agent.Turn{}, "text="+c.want+" value", 5)
+	}
+}
+
+func TestAParentReadsAndPaysForItsDelegates(t *testing.T) {
 	r := newRig(t, setup{}, func(request mt.Request) mt.Reply {
 		switch {
 		case !request.Offers("subagent"):
