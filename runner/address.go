@@ -24,7 +24,8 @@ func (v *visit) read(s *scope, a *flow.Address) (reading, error) {
 	value, _ := s.lookup(v.site, a.Name)
 	for i, field := range a.Fields {
 		object, _ := value.(map[string]any)
-		if value = object[field]; value != nil {
+		value = object[field]
+		if value != nil {
 			continue
 		}
 		if field == "output" && object["ok"] == false && object["error"] != nil {

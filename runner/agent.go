@@ -17,6 +17,8 @@ type turn struct {
 	*visit
 	spec     *flow.Agent
 	subagent *subagent
+	// place is set when the subagent is a memory scope's.
+	place *agent.Place[subagent]
 	// ledger is set for a verdict node.
 	ledger *ledger
 }
@@ -27,11 +29,11 @@ func (v *visit) agent(spec *flow.Agent) outcome {
 		return v.fail(err)
 	}
 	v.end.Agent = definition.Name
-	held, err := v.takeSubagent(spec, definition)
-	if err != nil {
+	t := &turn{visit: v, spec: spec}
+	if err := t.takeSubagent(definition); err != nil {
 		return v.fail(err)
 	}
-	v.turn = &turn{visit: v, spec: spec, subagent: held}
+	v.turn = t
 	if spec.Verdict != "" {
 		v.turn.ledger = v.under(v.site.Named(spec.Verdict)).ledger
 	}
@@ -64,13 +66,15 @@ func (t *turn) attempts() (output any, usage agent.Usage, err error) {
 		usage = usage.Add(result.Usage)
 		if result.Err == nil && t.answer() == nil {
 			return result.Text, usage, nil
-		} else if result.Err == nil {
+		}
+		if result.Err == nil {
 			return result.Value, usage, nil
 		}
 		failed, _ = errors.AsType[*agent.Failure](result.Err)
 		if failed == nil || !retried(failed.Kind) || t.end.Attempts > t.spec.Retry || t.ctx.Err() != nil {
 			return nil, usage, result.Err
 		}
+		// A conversation that ran out of time would most likely do so again, so the retry starts afresh if it may.
 		if failed.Kind == agent.Timeout && t.spec.Memory == "" {
 			t.subagent.close(t.life)
 			failed = nil
@@ -91,7 +95,8 @@ func (t *turn) attempt(after *agent.Failure) agent.Result {
 		return agent.Result{Err: err}
 	}
 	result := t.subagent.session.Ask(t.ctx, request)
-	t.end.Model, t.end.Checkpoint = cmp.Or(result.Model, t.end.Model), cmp.Or(result.Checkpoint, t.end.Checkpoint)
+	t.end.Model = cmp.Or(result.Model, t.end.Model)
+	t.end.Checkpoint = cmp.Or(result.Checkpoint, t.end.Checkpoint)
 	if paused, ok := errors.AsType[*agent.Pause](result.Err); ok {
 		l.pauseAt(pause{Pause: *paused, path: t.end.Path})
 		l.write(&journal.TurnPaused{Path: t.end.Path, Subagent: t.subagent.name, Checkpoint: result.Checkpoint})
@@ -116,7 +121,10 @@ func (t *turn) begin(after *agent.Failure) (request agent.Turn, err error) {
 	}
 	t.end.Subagent = t.subagent.name
 	l.write(&journal.TurnStart{Path: t.end.Path, Subagent: t.subagent.name, Attempt: t.end.Attempts})
-	return request, cmp.Or(l.sync(), t.ctx.Err())
+	if err := l.sync(); err != nil {
+		return request, err
+	}
+	return request, t.ctx.Err()
 }
 
 func (t *turn) request() agent.Turn {

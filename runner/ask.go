@@ -37,7 +37,8 @@ func (v *visit) question(spec *flow.Ask) (*journal.Question, error) {
 		return q, nil
 	}
 	value, err := v.need(v.scope, "ask-from", spec.From)
-	q.Header, q.Text = text(value, "header"), text(value, "question")
+	q.Header = text(value, "header")
+	q.Text = text(value, "question")
 	card, _ := value.(map[string]any)
 	options, _ := card["options"].([]any)
 	for _, option := range options {

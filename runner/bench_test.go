@@ -21,7 +21,8 @@ func BenchmarkWideMap(b *testing.B) {
 		names[i] = fmt.Sprint("item", i)
 	}
 	f := checktest.Text(b, flowText("f", fmt.Sprintf(
-		"nodes: [{id: each, map: [%s], concurrency: %d, do: [{id: look, agent: reader, reads: [item]}]}]", strings.Join(names, ", "), concurrency)))
+		"nodes: [{id: each, map: [%s], concurrency: %d, do: [{id: look, agent: reader, reads: [item]}]}]",
+		strings.Join(names, ", "), concurrency)))
 	var memory runtime.MemStats
 	for b.Loop() {
 		w := newWorld(f, 1)

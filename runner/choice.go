@@ -27,7 +27,8 @@ func (v *visit) choice(spec *flow.Choice) outcome {
 	if last.output != nil {
 		output["output"] = last.output
 	}
-	v.end.Case, last.ended = took, ended{output: output}
+	v.end.Case = took
+	last.ended = ended{output: output}
 	return last
 }
 

@@ -117,8 +117,10 @@ func (v *visit) land(spec *flow.Fork, branches []branch) error {
 		return errHalted
 	}
 	for i := range branches {
-		switch b := &branches[i]; {
+		b := &branches[i]
+		switch {
 		case b.tree.landed || b.tree.refused != "":
+			// It was settled before this join.
 		case spec.LandOK && b.err != nil:
 			v.settle(b, false, "")
 		case !b.tree.pending:
@@ -127,7 +129,7 @@ func (v *visit) land(spec *flow.Fork, branches []branch) error {
 			v.settle(b, false, b.tree.unclosed)
 		default:
 			once := l.once(b.path, actLand)
-			once.Earlier = ""
+			once.Earlier = "" // takeBack has dealt with the landing that an earlier life began.
 			if err := v.landOne(b, once); err != nil {
 				return err
 			}
@@ -163,5 +165,6 @@ func (v *visit) settle(b *branch, landed bool, refused string) {
 }
 
 func (c *copyState) note(e *journal.CopyLanded) {
-	c.landed, c.refused, c.pending = e.Landed, e.Refused, c.pending && !e.Landed
+	c.landed, c.refused = e.Landed, e.Refused
+	c.pending = c.pending && !e.Landed
 }

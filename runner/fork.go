@@ -41,7 +41,9 @@ func (v *visit) fork(spec *flow.Fork, branches []branch, concurrency int) outcom
 			return v.fail(err)
 		}
 	}
-	ctx, cut := v.ctx, context.CancelCauseFunc(func(error) {})
+	// Without `fail-fast`, a failed branch cuts nothing.
+	ctx := v.ctx
+	cut := context.CancelCauseFunc(func(error) {})
 	if spec.FailFast {
 		ctx, cut = context.WithCancelCause(ctx)
 	}
@@ -50,7 +52,10 @@ func (v *visit) fork(spec *flow.Fork, branches []branch, concurrency int) outcom
 
 	o := join(branches)
 	if spec.Copies && !o.halted {
-		if err := v.land(spec, branches); err != nil && (!o.travels() || !v.life.stopped()) {
+		err := v.land(spec, branches)
+		// A stop keeps anything from landing. If it has already failed a branch, that failure says where.
+		alreadyStopped := o.travels() && v.life.stopped()
+		if err != nil && !alreadyStopped {
 			usage := o.usage
 			o = v.fail(err)
 			o.usage = usage
@@ -72,12 +77,14 @@ func (v *visit) runBranch(ctx context.Context, b *branch, cut context.CancelCaus
 	if b.tree != nil {
 		inner.tree = b.tree
 	}
-	if b.outcome = inner.sequence(b.nodes).around(); b.travels() {
+	b.outcome = inner.sequence(b.nodes).around()
+	if b.travels() {
 		cut(fmt.Errorf("cut short, because %s failed", b.origin.path))
 	}
 	inner.memory.close(v.life)
 	// The branch's last facts must not wait for a sync while its siblings run on.
-	if err := v.life.sync(); err == nil && b.tree != nil {
+	err := v.life.sync()
+	if err == nil && b.tree != nil {
 		b.tree.close(v.life)
 	}
 }
@@ -87,7 +94,8 @@ func join(branches []branch) outcome {
 	var o outcome
 	for i := range branches {
 		b := &branches[i]
-		o.usage, o.halted = o.usage.Add(b.usage), o.halted || b.halted
+		o.usage = o.usage.Add(b.usage)
+		o.halted = o.halted || b.halted
 		if b.travels() && (o.origin == nil || rank(b.origin) > rank(o.origin)) {
 			o.origin = b.origin
 		}

@@ -2,8 +2,6 @@ package runner
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/check/flow"
@@ -71,15 +69,26 @@ type (
 func readHistory(tree *sites.Tree, entries []journal.Entry) *history {
 	h := &history{tree: tree, subagents: map[string]int{}, copies: map[string]*copyState{}}
 	if len(entries) == 0 {
+		// A first life only reads the other maps, and the search for endings starts thousands of those.
 		return h
 	}
-	h.ends, h.kept, h.carries, h.items = map[string]visitEnd{}, map[string]*journal.VisitEnd{}, map[string]any{}, map[string][]any{}
-	h.decisions, h.replies, h.marks, h.ids = map[string]string{}, map[string]any{}, map[intent]string{}, map[string][]string{}
-	h.obligations, h.begun, h.doomed = map[string][]obligation{}, map[string]bool{}, map[string]bool{}
-	h.paused, h.conversations = map[string]conversation{}, map[remembered]conversation{}
+	h.ends = map[string]visitEnd{}
+	h.kept = map[string]*journal.VisitEnd{}
+	h.carries = map[string]any{}
+	h.items = map[string][]any{}
+	h.decisions = map[string]string{}
+	h.replies = map[string]any{}
+	h.marks = map[intent]string{}
+	h.obligations = map[string][]obligation{}
+	h.ids = map[string][]string{}
+	h.begun = map[string]bool{}
+	h.paused = map[string]conversation{}
+	h.conversations = map[remembered]conversation{}
+	h.doomed = map[string]bool{}
 
 	var written []obligation
-	forgotten, life := forgetter(entries), 0
+	forgotten := forgetter(entries)
+	life := 0
 	for i, entry := range entries {
 		if _, starts := entry.(*journal.LifeStart); starts {
 			life++
@@ -189,9 +198,8 @@ func (h *history) noteEnd(end visitEnd) {
 }
 
 func (h *history) reserveName(subagent string) {
-	if at := strings.LastIndexByte(subagent, '#'); at >= 0 {
-		n, _ := strconv.Atoi(subagent[at+1:])
-		h.subagents[subagent[:at]] = max(h.subagents[subagent[:at]], n)
+	if agentName, n := agent.SplitName(subagent); n > 0 {
+		h.subagents[agentName] = max(h.subagents[agentName], n)
 	}
 }
 

@@ -62,7 +62,8 @@ func (r *Requirement) Unmet(output any) string {
 	if r == nil {
 		return ""
 	}
-	switch holds, err := r.condition.Eval(func(string) (any, bool) { return output, output != nil }); {
+	holds, err := r.condition.Eval(func(string) (any, bool) { return output, output != nil })
+	switch {
 	case err != nil:
 		return fmt.Sprintf("`%s` cannot be evaluated: %v", r.condition.Text, err)
 	case !holds:

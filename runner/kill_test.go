@@ -123,7 +123,9 @@ func resume(t *testing.T, w *world, fuse int, unbroken *world) *journal.RunEnd {
 const cutNote = "An earlier attempt at this task was interrupted"
 
 func withoutCutNote(prompt string) string {
-	return strings.Join(slices.DeleteFunc(strings.Split(prompt, "\n\n"), func(part string) bool { return strings.HasPrefix(part, cutNote) }), "\n\n")
+	return strings.Join(slices.DeleteFunc(strings.Split(prompt, "\n\n"), func(part string) bool {
+		return strings.HasPrefix(part, cutNote)
+	}), "\n\n")
 }
 
 // With branches really together the result may vary, but nothing finished is paid for twice, and no patch lands twice.
@@ -135,7 +137,8 @@ func TestBranchesThatRunTogetherSurviveKills(t *testing.T) {
 			w.fuse = 6 + life
 			_, err = w.live(t.Context(), together)
 			done := finished(before, w.entries())
-			if err != nil && !errors.Is(err, errKilled) || w.open != 0 || slices.ContainsFunc(w.turns, func(turn taken) bool { return done[turn.Visit] }) {
+			if err != nil && !errors.Is(err, errKilled) || w.open != 0 ||
+				slices.ContainsFunc(w.turns, func(turn taken) bool { return done[turn.Visit] }) {
 				t.Fatalf("seed %d: %v, with %d subagents left open, after asking %s\n%s", seed, err, w.open, w.asked(), w.lines)
 			}
 		}

@@ -71,7 +71,9 @@ func (l *life) write(entries ...journal.Entry) {
 }
 
 func (l *life) writeLocked(entries ...journal.Entry) {
-	if _, isEnd := entries[0].(*journal.RunEnd); l.unwritable || isEnd && l.broken != nil {
+	// A broken life gets no last entry, so that it resumes as a killed one does.
+	_, isEnd := entries[0].(*journal.RunEnd)
+	if l.unwritable || isEnd && l.broken != nil {
 		return
 	}
 	if l.ports.Journal != nil {
@@ -129,8 +131,10 @@ func (l *life) isBroken() bool {
 func (l *life) pauseAt(p pause) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	isFirst := !l.halted.Swap(true)
 	// A turn that a question has paused may get here before the question does.
-	if !l.halted.Swap(true) || p.question != nil && l.pause.Reason == agent.Question && l.pause.question == nil {
+	lacksQuestion := l.pause.Reason == agent.Question && l.pause.question == nil
+	if isFirst || lacksQuestion && p.question != nil {
 		l.pause = p
 	}
 }

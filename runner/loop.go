@@ -34,13 +34,15 @@ func (v *visit) loop(spec *flow.Loop) (o outcome) {
 			return v.fail(err)
 		}
 		last := body.sequence(v.site.Under[0])
-		if usage = usage.Add(last.usage); !last.goesOn() {
+		usage = usage.Add(last.usage)
+		if !last.goesOn() {
 			return last.around()
 		}
 		stop, err := body.decide(v.site, body.path, func(d *decider) (string, error) { return afterIteration(d, spec, n) })
 		if err != nil {
 			return v.fail(err)
-		} else if stop != goOn {
+		}
+		if stop != goOn {
 			return v.endLoop(spec, stop, n, body)
 		}
 		before = body
@@ -52,7 +54,9 @@ func (v *visit) handOn(spec *flow.Loop, before, body *scope) (err error) {
 	if before != nil {
 		body.previous = before.endedByID()
 	}
-	if body.carry = v.life.past.carries[body.path]; spec.Carry == nil || body.carry != nil {
+	// An earlier life's carry stands, since the `diff` or the ledger that it read may have changed.
+	body.carry = v.life.past.carries[body.path]
+	if spec.Carry == nil || body.carry != nil {
 		return nil
 	}
 	if before == nil {
@@ -92,7 +96,8 @@ func afterIteration(d *decider, spec *flow.Loop, n int) (string, error) {
 
 func (v *visit) endLoop(spec *flow.Loop, stop string, n int, body *scope) outcome {
 	v.end.Stop = stop
-	switch absorbs := v.site.Continue && v.ctx.Err() == nil; {
+	absorbs := v.site.Continue && v.ctx.Err() == nil
+	switch {
 	case stop == stopGiveUp && spec.GiveUp != nil && !absorbs:
 		return v.fail(failure(journal.Unconverged, "gave up after iteration %d: %s holds", n, quoteCondition(spec.GiveUp)))
 	case stop != stopUntil && !absorbs:

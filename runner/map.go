@@ -21,7 +21,8 @@ func (v *visit) mapItems(spec *flow.Map) outcome {
 		output := make([]any, len(branches))
 		for i := range branches {
 			entry := branches[i].entry(&spec.Fork)
-			entry["item"], output[i] = items[i], entry
+			entry["item"] = items[i]
+			output[i] = entry
 		}
 		o.output = output
 	}
@@ -45,7 +46,8 @@ func (v *visit) items(spec *flow.Map) ([]any, error) {
 		items, _ = list.([]any)
 	}
 	if len(items) > spec.Max && spec.From != nil {
-		return nil, failure(journal.TooMany, "%s holds %d items, and the map's max is %d", quoteAddress("map-from", spec.From), len(items), spec.Max)
+		return nil, failure(journal.TooMany, "%s holds %d items, and the map's max is %d", quoteAddress("map-from", spec.From),
+			len(items), spec.Max)
 	}
 	if !journaled {
 		v.life.write(&journal.MapItems{Path: v.end.Path, Items: items})

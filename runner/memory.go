@@ -1,19 +1,15 @@
 package runner
 
 import (
-	"strconv"
-	"sync"
-
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/runner/agent"
 )
 
-// memory holds the subagents of the memory scope at path, one for each agent.
+// memory holds the subagents of the memory scope at path, by the name of their agent.
 type memory struct {
 	path      string
-	mu        sync.Mutex
-	subagents []*subagent
+	subagents agent.Kept[string, subagent]
 }
 
 // subagent is a conversation, which opens at its first turn.
@@ -21,53 +17,49 @@ type subagent struct {
 	agent   *catalog.Agent
 	name    string
 	session agent.Session
-	// scope and busy are set when it is a memory scope's.
+	// scope is set when it is a memory scope's.
 	scope *memory
-	busy  turnstile
 }
 
-// takeSubagent returns a fresh subagent, or waits for that of the node's memory scope.
-func (v *visit) takeSubagent(spec *flow.Agent, definition *catalog.Agent) (*subagent, error) {
-	if spec.Memory == "" {
-		return &subagent{agent: definition}, nil
+// takeSubagent gives the turn a fresh subagent, or waits for that of the node's memory scope.
+func (t *turn) takeSubagent(definition *catalog.Agent) error {
+	if t.spec.Memory == "" {
+		t.subagent = &subagent{agent: definition}
+		return nil
 	}
-	owner := v.call.root
-	if spec.Memory != flow.FlowScope {
-		owner = v.under(v.site.Named(spec.Memory))
+	owner := t.call.root
+	if t.spec.Memory != flow.FlowScope {
+		owner = t.under(t.site.Named(t.spec.Memory))
 	}
-	shared := owner.memory.of(definition)
-	return shared, shared.busy.enter(v.ctx)
+	place := owner.memory.subagents.Join(definition.Name)
+	shared, err := place.Wait(t.ctx)
+	if err != nil {
+		return err
+	}
+	if shared.scope == nil {
+		*shared = subagent{agent: definition, scope: owner.memory}
+	}
+	t.subagent, t.place = shared, place
+	return nil
 }
 
 // release closes the turn's own subagent, or lets the next visit have a shared one. t may be nil.
 func (t *turn) release() {
 	switch {
 	case t == nil:
-	case t.subagent.scope == nil:
+	case t.place == nil:
 		t.subagent.close(t.life)
 	default:
-		t.subagent.busy.leave()
+		t.place.Leave()
 	}
-}
-
-func (m *memory) of(definition *catalog.Agent) *subagent {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, s := range m.subagents {
-		if s.agent.Name == definition.Name {
-			return s
-		}
-	}
-	s := &subagent{agent: definition, scope: m, busy: newTurnstile()}
-	m.subagents = append(m.subagents, s)
-	return s
 }
 
 // close ends the scope, once all its visits have ended.
 func (m *memory) close(l *life) {
-	for _, s := range m.subagents {
+	l.breakOn(m.subagents.Close(func(s *subagent) error {
 		s.close(l)
-	}
+		return nil
+	}))
 }
 
 func (s *subagent) close(l *life) {
@@ -88,10 +80,12 @@ func (t *turn) open() (carryOn bool, err error) {
 	if s.scope != nil {
 		from = l.past.conversations[remembered{s.scope.path, s.agent.Name}]
 	}
+	// A paused turn goes on only if no kept visit has taken its conversation further since.
 	if paused, ok := l.past.paused[t.end.Path]; ok && t.end.Attempts == 1 && paused.line > from.line {
 		from, carryOn = paused, true
 	}
-	if s.name = from.subagent; s.name == "" {
+	s.name = from.subagent
+	if s.name == "" {
 		s.name = l.newName(s.agent.Name)
 	}
 	session, err := l.ports.Agents.Open(t.ctx, agent.Spec{Name: s.name, Agent: s.agent, Checkpoint: from.checkpoint})
@@ -105,5 +99,5 @@ func (l *life) newName(agentName string) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.past.subagents[agentName]++
-	return agentName + "#" + strconv.Itoa(l.past.subagents[agentName])
+	return agent.NumberedName(agentName, l.past.subagents[agentName])
 }

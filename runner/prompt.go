@@ -69,7 +69,8 @@ func (l *life) cutToLength(text string) (kept, note string, err error) {
 	for end > 0 && !utf8.RuneStart(text[end]) {
 		end--
 	}
-	kept, note = text[:end], fmt.Sprintf("\n\n[Cut after %d of %d bytes.", end, len(text))
+	kept = text[:end]
+	note = fmt.Sprintf("\n\n[Cut after %d of %d bytes.", end, len(text))
 	if l.ports.Store == nil {
 		return kept, note + "]", nil
 	}
@@ -92,15 +93,18 @@ func (v *visit) show(addresses []*flow.Address) ([]shown, error) {
 		r, err := v.read(v.scope, a)
 		if err != nil {
 			return nil, err
-		} else if r.tooEarly {
+		}
+		if r.tooEarly {
 			continue
 		}
 		read := shown{Read: journal.Read{Address: a.Text}}
 		if r.failed != nil {
-			read.Text, read.isJSON = types.Show(r.failed, types.Ended(types.Text)), true
+			read.Text = types.Show(r.failed, types.Ended(types.Text))
+			read.isJSON = true
 		} else if r.value != nil {
 			_, isString := r.value.(string)
-			read.Text, read.isJSON = types.Show(r.value, a.Type), !isString
+			read.Text = types.Show(r.value, a.Type)
+			read.isJSON = !isString
 		}
 		reads = append(reads, read)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/combo-flows/combo/runner/sites"
 )
 
-// Outlook is what a resume will do. Its visits are agent, check, commit and ask nodes', in journal order.
+// Outlook is what a resume will do. Its visits are those of nodes with none under them, in journal order.
 type Outlook struct {
 	// Kept are not run again.
 	Kept []string
@@ -42,11 +42,13 @@ func Foresee(ctx context.Context, f *flow.Flow, entries []journal.Entry, copies 
 			continue
 		}
 		seen[path] = true
-		if _, paused := h.paused[path]; h.settled(path) {
+		_, paused := h.paused[path]
+		switch {
+		case h.settled(path):
 			outlook.Kept = append(outlook.Kept, path)
-		} else if paused {
+		case paused:
 			outlook.CarriedOn = append(outlook.CarriedOn, path)
-		} else {
+		default:
 			outlook.Again = append(outlook.Again, path)
 		}
 	}
@@ -94,14 +96,19 @@ func recall(ctx context.Context, tree *sites.Tree, entries []journal.Entry, copi
 func belongs(tree *sites.Tree, entry journal.Entry) bool {
 	path := pathOf(entry)
 	end, isEnd := entry.(*journal.VisitEnd)
-	if _, isStart := entry.(*journal.TurnStart); path == "" && !isEnd && !isStart {
+	_, isStart := entry.(*journal.TurnStart)
+	if aboutTheRun := path == "" && !isEnd && !isStart; aboutTheRun {
 		return true
 	}
 	at := tree.Visit(path)
 	if at.Site == nil || at.PastMax {
 		return false
 	}
-	return !isEnd || !at.Inside && (end.Kind == "" || end.Kind == string(at.Site.Kind()))
+	if !isEnd {
+		return true
+	}
+	// An iteration, an item or a branch has no end of its own.
+	return !at.Inside && (end.Kind == "" || end.Kind == string(at.Site.Kind()))
 }
 
 // pathOf returns the visit path that a fact is about. It is empty for one about the whole run.

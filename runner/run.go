@@ -61,7 +61,8 @@ func (w *Walker) Run(ctx context.Context, options Options) (*journal.RunEnd, err
 	}
 	l := newLife(ctx, w, options, past)
 	defer l.stop()
-	l.write(append([]journal.Entry{&journal.LifeStart{StartedAt: l.started.UTC().Truncate(time.Millisecond), Format: journal.Format}}, opening...)...)
+	start := &journal.LifeStart{StartedAt: l.started.UTC().Truncate(time.Millisecond), Format: journal.Format}
+	l.write(append([]journal.Entry{start}, opening...)...)
 
 	root := &scope{life: l, ctx: l.ctx, tree: &tree{dir: options.Dir}, memory: &memory{}}
 	root.call = &call{root: root, input: options.Input, model: w.tree.Flow.Model, limits: flow.DefaultLimits().In(w.tree.Flow)}
@@ -82,9 +83,13 @@ func (l *life) ending(last outcome) *journal.RunEnd {
 	end.Usage.WallMs = l.elapsedMs()
 	switch {
 	case last.halted && l.stopped():
-		end.Error, end.Path = stoppedRun(), l.pause.path
+		end.Error = stoppedRun()
+		end.Path = l.pause.path
 	case last.halted:
-		end.Paused, end.Path, end.Why, end.Question = l.pause.Reason, l.pause.path, l.pause.Message, l.pause.question
+		end.Paused = l.pause.Reason
+		end.Path = l.pause.path
+		end.Why = l.pause.Message
+		end.Question = l.pause.question
 	case last.travels() && l.declined != nil:
 		end.Error, end.Path = l.declined.Failure, l.declined.path
 	case last.travels():

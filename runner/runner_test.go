@@ -94,7 +94,8 @@ func TestAStopIsNotAbsorbedAndLandsNothing(t *testing.T) {
 	clear(turns)
 	delete(w.patches, "each[2]@0")
 	outlook := must(runner.Foresee(t.Context(), w.tree.Flow, w.entries(), worldCopies{w}))
-	equal(t, fmt.Sprint(outlook.Kept, outlook.Again, *outlook.Lost[0]), "[] [each[1]/paint each[2]/paint each[3]/paint] {each[2] its folder is gone}")
+	equal(t, fmt.Sprint(outlook.Kept, outlook.Again, *outlook.Lost[0]),
+		"[] [each[1]/paint each[2]/paint each[3]/paint] {each[2] its folder is gone}")
 	end = must(w.live(t.Context()))
 	equal(t, fmt.Sprint(end.OK, end.Unlanded, len(w.trees["root"])), "true [] 4")
 	for i, told := range []bool{true, false, true, false} {
@@ -120,7 +121,8 @@ func TestAPausedTurnIsCarriedOn(t *testing.T) {
 		"each[2]/paint": func(ctx context.Context) error { close(started); <-paused; return ctx.Err() },
 	}
 	w := steadyWorld(t, `nodes:
-- {id: each, map: [a, b, c], concurrency: 2, copies: true, fail-fast: true, on-fail: continue, do: [{id: paint, agent: writer, retry: 3}]}`, turns)
+- {id: each, map: [a, b, c], concurrency: 2, copies: true, fail-fast: true, on-fail: continue,
+   do: [{id: paint, agent: writer, retry: 3}]}`, turns)
 	end := must(w.live(t.Context(), together, func(o *runner.Options) {
 		o.Ports.Watch = func(entry journal.Entry) {
 			if entry.Type() == "turn_paused" {
@@ -150,13 +152,15 @@ func TestAReplyAnswersThePausedQuestion(t *testing.T) {
     b: [{id: why, ask: "Why?"}]`, nil)
 	live := func(reply ...string) (*journal.RunEnd, error) {
 		return w.live(t.Context(), func(o *runner.Options) {
-			o.Input, o.Ports.Person = "the task", personFunc(func(runner.Ask) (any, error) { return nil, &agent.Pause{Reason: agent.Question} })
+			o.Input = "the task"
+			o.Ports.Person = personFunc(func(runner.Ask) (any, error) { return nil, &agent.Pause{Reason: agent.Question} })
 			if reply != nil {
 				o.Reply = &reply[0]
 			}
 		})
 	}
-	equal(t, must(live()).Question, &journal.Question{Form: journal.YesOrNo, Text: "Sure?", Reads: []journal.Read{{Address: "input", Text: "the task"}}})
+	equal(t, must(live()).Question,
+		&journal.Question{Form: journal.YesOrNo, Text: "Sure?", Reads: []journal.Read{{Address: "input", Text: "the task"}}})
 	before := len(w.lines)
 	if _, err := live("perhaps"); !errors.As(err, new(*runner.BadValue)) || len(w.lines) != before {
 		t.Errorf("a reply that does not fit gave %v, and wrote %s", err, w.lines[before:])
@@ -216,7 +220,8 @@ func TestADecisionOnASharedLedgerStands(t *testing.T) {
 func TestModelsAndTimeoutsComeFromTheNearest(t *testing.T) {
 	w := newWorld(checktest.Flow(t, checktest.Files{
 		".pi/flows/f.md": flowText("f", "model: p/outer\nnodes: [{id: first, agent: reader}, {id: sub, flow: g, input: input}]"),
-		".pi/flows/g.md": flowText("g", "timeout: 5m\nnodes: [{id: a, agent: reader, thinking: low}, {id: b, agent: reader, model: p/own, timeout: 1m}]"),
+		".pi/flows/g.md": flowText("g",
+			"timeout: 5m\nnodes: [{id: a, agent: reader, thinking: low}, {id: b, agent: reader, model: p/own, timeout: 1m}]"),
 	}, "f"), 1)
 	w.onTurn = func(context.Context, agent.Turn) *agent.Result { return nil }
 	settings := func(adjust func(*runner.Options)) (all []string) {
@@ -228,7 +233,9 @@ func TestModelsAndTimeoutsComeFromTheNearest(t *testing.T) {
 		return all
 	}
 	equal(t, settings(func(*runner.Options) {}), []string{"p/outer 30m0s", "p/outer 5m0slow", "p/own 1m0s"})
-	equal(t, settings(func(o *runner.Options) { o.Model, o.Timeout = "p/flag", time.Second }), []string{"p/flag 1s", "p/flag 1slow", "p/flag 1s"})
+	equal(t, settings(func(o *runner.Options) {
+		o.Model, o.Timeout = "p/flag", time.Second
+	}), []string{"p/flag 1s", "p/flag 1slow", "p/flag 1s"})
 }
 
 func TestALongReadIsCutAndStored(t *testing.T) {
@@ -238,7 +245,8 @@ func TestALongReadIsCutAndStored(t *testing.T) {
 		o.Input, o.Ports.Store = input, func(text string) (string, error) { stored = text; return "/run/1.txt", nil }
 	}))
 	prompt := w.turns[0].Prompt
-	if stored != input || !utf8.ValidString(prompt) || len(prompt) > 201_000 || !strings.Contains(prompt, "`read` with the path /run/1.txt and the offset 28572") {
+	if stored != input || !utf8.ValidString(prompt) || len(prompt) > 201_000 ||
+		!strings.Contains(prompt, "`read` with the path /run/1.txt and the offset 28572") {
 		t.Errorf("stored %d bytes, and the turn ends %q", len(stored), prompt[len(prompt)-400:])
 	}
 }
@@ -277,7 +285,8 @@ func TestChecksRunInTheirCopy(t *testing.T) {
 	end := must(w.live(t.Context(), func(o *runner.Options) { o.Ports.Copies = noSetup{worldCopies{w}} }))
 	equal(t, fmt.Sprint(end.Path, " ", end.Error, " ", w.ends()), "each[1] unavailable: setup.sh failed each:child")
 	end = must(w.live(t.Context(), func(o *runner.Options) {
-		o.Input, o.Ports.Checks = "the task", checkFunc(func(c runner.Check) error {
+		o.Input = "the task"
+		o.Ports.Checks = checkFunc(func(c runner.Check) error {
 			equal(t, fmt.Sprint(c.Dir, " ", c.Input, " ", *c.Item, " ", c.Timeout), "each[1]@0 the task loft 2m0s")
 			return nil
 		})

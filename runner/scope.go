@@ -139,6 +139,7 @@ func (d *decider) holds(c *cond.Condition) (bool, error) {
 	return holds, nil
 }
 
+// lookup is [scope.lookup], and notes a ledger that is reached from inside a fork.
 func (d *decider) lookup(name string) (any, bool) {
 	forked := false
 	for at := d.scope; at.outer != nil; at = at.outer {
@@ -146,7 +147,7 @@ func (d *decider) lookup(name string) (any, bool) {
 			d.racy = d.racy || forked && at.ledger != nil
 			break
 		}
-		forked = forked || at.block.Kind() == flow.KindParallel || at.block.Kind() == flow.KindMap
+		forked = forked || at.block.Fork() != nil
 	}
 	return d.scope.lookup(d.site, name)
 }

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/runner/agent"
@@ -63,6 +64,7 @@ func (s *scope) outcomeOf(path string, err error) outcome {
 	if failed, ok := errors.AsType[*agent.Failure](err); ok {
 		return failedAt(path, failed)
 	}
+	// A pause and a broken port both leave the visit with no end, so that a resume runs it.
 	if paused, ok := errors.AsType[*agent.Pause](err); ok {
 		s.life.pauseAt(pause{Pause: *paused, path: path})
 	} else if !errors.Is(err, errHalted) {
@@ -102,6 +104,8 @@ func (v *visit) start() {
 	}
 }
 
+// run does the node's work. A block returns an outcome, since a failure may travel through it. Any other
+// node has a method that returns its output or an error of the kinds that [Ports] describes.
 func (v *visit) run() outcome {
 	switch spec := v.site.Spec.(type) {
 	case *flow.Agent:
@@ -120,9 +124,10 @@ func (v *visit) run() outcome {
 		return v.result(v.check(spec))
 	case *flow.Commit:
 		return v.result(v.commit(spec))
-	default:
-		return v.result(v.ask(spec.(*flow.Ask)))
+	case *flow.Ask:
+		return v.result(v.ask(spec))
 	}
+	return v.fail(fmt.Errorf("the walker cannot run a %s node", v.site.Kind()))
 }
 
 func (v *visit) result(output any, err error) outcome {
@@ -153,9 +158,11 @@ func (v *visit) finish(o outcome) outcome {
 	// A shared subagent is held until here, so that its checkpoints are journaled in order.
 	defer v.turn.release()
 	if o.travels() && v.ctx.Err() != nil {
+		// `on-fail: continue` absorbs no stop and no cut.
 		o = v.interrupted(o)
 	} else if o.travels() && v.site.Continue {
-		o.origin, v.end.Absorbed = nil, true
+		o.origin = nil
+		v.end.Absorbed = true
 	}
 	if o.halted {
 		return o
@@ -170,13 +177,17 @@ func (v *visit) finish(o outcome) outcome {
 		}
 	}
 
+	// A verdict changes its ledger and is journaled in one step, so no branch reads what a resume would lack.
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	var entries []journal.Entry
 	if o.err == nil && v.turn != nil && v.turn.ledger != nil {
 		o.output, entries = v.turn.rule(o.output)
 	}
-	end.OK, end.Output, end.Error, end.Usage = o.err == nil, o.output, o.err, o.usage
+	end.OK = o.err == nil
+	end.Output = o.output
+	end.Error = o.err
+	end.Usage = o.usage
 	l.tally.count(v.site, end)
 	l.writeLocked(append(entries, end)...)
 	return o

@@ -72,7 +72,9 @@ func (w *world) entries() []journal.Entry {
 
 // live runs one life, after those in the journal.
 func (w *world) live(ctx context.Context, adjust ...func(*runner.Options)) (*journal.RunEnd, error) {
-	w.attempts, w.turns, w.unsynced = map[string]int{}, nil, 0
+	w.attempts = map[string]int{}
+	w.turns = nil
+	w.unsynced = 0
 	options := runner.Options{Input: value(w.dice("input"), w.tree.Flow.Input), Dir: "root", From: w.entries(), Ports: runner.Ports{
 		Agents: w, Checks: w, Git: w, Copies: worldCopies{w}, Person: worldPerson{w}, Journal: w, Branches: runner.InOrder,
 	}}
@@ -112,9 +114,10 @@ func value(dice *rand.Rand, t *types.Type) any {
 			}
 		}
 		return object
-	default:
+	case types.KindText, types.KindString:
 		return "ab"[dice.IntN(2):][:1]
 	}
+	panic("no value of the type " + t.String())
 }
 
 // change makes one change, unless the life has been killed.
@@ -196,7 +199,8 @@ func (c *conversation) Ask(ctx context.Context, turn agent.Turn) agent.Result {
 	}
 	c.Checkpoint += agent.Checkpoint(turn.Visit + ";")
 	result := agent.Result{Checkpoint: c.Checkpoint, Usage: agent.Usage{Turns: 1}, Value: value(dice, c.tree.Visit(turn.Visit).Site.Type)}
-	if result.Text, _ = result.Value.(string); turn.Answer == review.Tool() {
+	result.Text, _ = result.Value.(string)
+	if turn.Answer == review.Tool() {
 		result.Value = review.Verdict{
 			Approved: dice.IntN(2) == 0, Remarks: "r", Raised: slices.Repeat([]string{turn.Visit}, dice.IntN(3)),
 			Resolved: []review.Resolution{{ID: "o" + strconv.Itoa(1+dice.IntN(2))}, {ID: "o3"}},
@@ -207,7 +211,8 @@ func (c *conversation) Ask(ctx context.Context, turn agent.Turn) agent.Result {
 
 func (w *world) edit(dir string, edits map[string]int) {
 	for name, n := range edits {
-		if w.trees[dir][name] += n; dir != "root" {
+		w.trees[dir][name] += n
+		if dir != "root" {
 			w.patches[dir][name] += n
 		}
 	}
@@ -257,7 +262,10 @@ type worldCopies struct{ *world }
 
 func (w worldCopies) Open(_ context.Context, path string, serial int, from string) (journal.Copy, error) {
 	dir := fmt.Sprint(path, "@", serial)
-	return journal.Copy{Path: path, Dir: dir, Branch: dir}, w.act(dir, func() { w.trees[dir], w.patches[dir] = maps.Clone(w.trees[from]), map[string]int{} })
+	return journal.Copy{Path: path, Dir: dir, Branch: dir}, w.act(dir, func() {
+		w.trees[dir] = maps.Clone(w.trees[from])
+		w.patches[dir] = map[string]int{}
+	})
 }
 
 func (w worldCopies) Gone(_ context.Context, c journal.Copy) (string, error) {

@@ -28,7 +28,8 @@ func NewCap(maxTokens int64, maxCost float64, earlier ...Usage) *Cap {
 
 func (c *Cap) count(usage Usage) {
 	known := usage.Known()
-	c.tokens, c.cost = c.tokens+known.Tokens(), c.cost+known.Cost
+	c.tokens += known.Tokens()
+	c.cost += known.Cost
 }
 
 func (c *Cap) spend(model string, usage Usage, guess *Usage) {

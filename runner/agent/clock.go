@@ -46,7 +46,8 @@ func (c *clock) restart() {
 	case c.left <= 0:
 		c.expire()
 	case c.runners > 0:
-		c.step, c.since = min(c.left, tick), time.Now()
+		c.step = min(c.left, tick)
+		c.since = time.Now()
 		c.timer = time.AfterFunc(c.step, func() { c.run(0) })
 	}
 }

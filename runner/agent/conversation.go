@@ -85,7 +85,8 @@ func lineage(entries []Entry, n int) ([]Entry, error) {
 			return nil, fmt.Errorf("its transcript has format %d, from a newer combo", entry.Format)
 		}
 		path = append(path, entry)
-		if n--; entry.Type == OpenEntry {
+		n--
+		if entry.Type == OpenEntry {
 			n = entry.From
 		}
 	}
@@ -112,7 +113,8 @@ func (c *conversation) apply(entry Entry) {
 }
 
 func (c *conversation) write(entry Entry) {
-	entry.N, entry.At = int(c.last.Add(1)), time.Now().UTC()
+	entry.N = int(c.last.Add(1))
+	entry.At = time.Now().UTC()
 	c.apply(entry)
 	if c.err == nil {
 		c.fail(c.transcript.Append(entry))

@@ -15,6 +15,9 @@ import (
 	"github.com/combo-flows/combo/check/catalog"
 )
 
+// SubagentToolName is the tool that an agent must hold to delegate.
+const SubagentToolName = "subagent"
+
 const (
 	// maxDepth is how many levels of delegates there may be below a turn.
 	maxDepth = 2
@@ -46,9 +49,10 @@ func (w *Work) SubagentTool() Tool {
 		fmt.Fprintf(&description, "\n- %s: %s", agent.Name, agent.Description)
 	}
 	schema := fmt.Appendf(nil, `{"type":"object","properties":{"tasks":{"type":"array","minItems":1,"maxItems":%d,"items":`+
-		`{"type":"object","properties":{"agent":{"type":"string"},"task":{"type":"string"}},"required":["agent","task"],"additionalProperties":false}`+
+		`{"type":"object","properties":{"agent":{"type":"string"},"task":{"type":"string"}},`+
+		`"required":["agent","task"],"additionalProperties":false}`+
 		`}},"required":["tasks"],"additionalProperties":false}`, maxTasks)
-	return Tool{Name: "subagent", Description: description.String(), Schema: schema, Run: w.delegate}
+	return Tool{Name: SubagentToolName, Description: description.String(), Schema: schema, Run: w.delegate}
 }
 
 func (w *Work) delegate(ctx context.Context, arguments json.RawMessage) (string, error) {
@@ -66,6 +70,7 @@ func (w *Work) delegate(ctx context.Context, arguments json.RawMessage) (string,
 	if err := w.assign(call.Tasks); err != nil {
 		return "", err
 	}
+	// The parent gives up its place while it waits, or its delegates might never get one.
 	w.leave()
 	err := w.runTasks(ctx, call.Tasks)
 	if _, paused := errors.AsType[*Pause](err); paused {
@@ -74,7 +79,9 @@ func (w *Work) delegate(ctx context.Context, arguments json.RawMessage) (string,
 	} else {
 		w.Remember(key, "")
 	}
-	if err = cmp.Or(err, w.enter(ctx, func() {})); err != nil {
+	// It takes a place again even after an error, since the model may be told of that and go on.
+	enterErr := w.enter(ctx, func() {})
+	if err = cmp.Or(err, enterErr); err != nil {
 		return "", err
 	}
 	return reports(call.Tasks), nil
@@ -88,6 +95,7 @@ func (w *Work) assign(tasks []*task) error {
 		}
 	}
 	for _, t := range tasks {
+		// The count starts over in each life, so a name that an earlier one gave is skipped.
 		for t.Subagent == "" {
 			w.subagent.delegates++
 			if name := DelegateName(w.Subagent(), t.Agent, w.subagent.delegates); !w.pool.config.Transcripts.Has(name) {
@@ -147,7 +155,8 @@ func (w *Work) runTask(ctx context.Context, t *task) (Usage, error) {
 	turn := Turn{Visit: w.Visit, Prompt: ClosePrompt(nil, t.Task), Dir: w.Dir, Model: w.delegateModel(agent), CarryOn: t.Checkpoint != ""}
 	result := child.ask(ctx, turn, w)
 	t.Checkpoint = result.Checkpoint
-	switch failure, _ := outcome(result.Err); {
+	failure, _ := outcome(result.Err)
+	switch {
 	case failure != nil:
 		t.Report = new("This task failed: " + failure.Error())
 	case result.Err == nil:

@@ -56,7 +56,8 @@ func (w *Work) Messages() []Message { return slices.Clip(w.subagent.conversation
 // Add appends a message to the conversation and its transcript. A write that
 // fails is reported by the next [Work.Admit], and by the turn's result.
 func (w *Work) Add(message Message) {
-	message.Text, message.Thinking = w.pool.redact(message.Text), w.pool.redact(message.Thinking)
+	message.Text = w.pool.redact(message.Text)
+	message.Thinking = w.pool.redact(message.Thinking)
 	if message.Echo != nil {
 		message.Echo = []byte(w.pool.redact(string(message.Echo)))
 	}
@@ -78,7 +79,8 @@ func (w *Work) State(key string) string { return w.subagent.conversation.state[k
 
 // Remember keeps a value with the conversation, such as another program's session id.
 func (w *Work) Remember(key, value string) {
-	if value = w.pool.redact(value); w.State(key) != value {
+	value = w.pool.redact(value)
+	if w.State(key) != value {
 		w.subagent.conversation.write(Entry{Type: StateEntry, Key: key, Text: value})
 	}
 }
@@ -116,7 +118,9 @@ func (w *Work) spend(usage Usage, guess *Usage) error {
 	if w.pool.config.Record == nil {
 		return nil
 	}
-	return w.pool.config.Record(Request{Visit: w.Visit, Subagent: w.subagent.spec.Name, Parent: w.subagent.spec.Parent, Model: w.model, Usage: usage, Guess: guess})
+	return w.pool.config.Record(Request{
+		Visit: w.Visit, Subagent: w.subagent.spec.Name, Parent: w.subagent.spec.Parent, Model: w.model, Usage: usage, Guess: guess,
+	})
 }
 
 // Remaining returns what is left of the turn's bound.
@@ -130,7 +134,9 @@ func (w *Work) Emit(event Event) {
 	if w.pool.config.Events == nil {
 		return
 	}
-	event.Subagent, event.Visit, event.Text = w.subagent.spec.Name, w.Visit, w.pool.redact(event.Text)
+	event.Subagent = w.subagent.spec.Name
+	event.Visit = w.Visit
+	event.Text = w.pool.redact(event.Text)
 	if event.IsDelta() {
 		event.After = int(w.subagent.conversation.last.Load())
 	} else if len(event.Text) > maxEventText {

@@ -79,12 +79,14 @@ func TestQueueingCountsAgainstNoTimeout(t *testing.T) {
 		for i := range 3 * agent.DefaultConcurrency {
 			turns.Go(func() {
 				result := ask(t, p, fmt.Sprint(i), "", agent.Turn{Timeout: 61 * time.Second})
-				if want := (agent.Usage{WallMs: 60000, BusyMs: 60000, Turns: 1, Input: 90, Output: 10, Cost: 0.25}); result.Err != nil || result.Usage != want {
+				want := (agent.Usage{WallMs: 60000, BusyMs: 60000, Turns: 1, Input: 90, Output: 10, Cost: 0.25})
+				if result.Err != nil || result.Usage != want {
 					t.Errorf("got %+v", result)
 				}
 			})
 		}
-		if turns.Wait(); time.Since(start) != 3*time.Minute {
+		turns.Wait()
+		if time.Since(start) != 3*time.Minute {
 			t.Errorf("three waves took %s", time.Since(start))
 		}
 		wantErr(t, ask(t, p, "late", "", agent.Turn{Timeout: 59 * time.Second}), "timeout: no answer within 59s")
@@ -139,7 +141,8 @@ func TestBudgets(t *testing.T) {
 					_ = w.Spend(c.each)
 				}
 			})
-		if wantErr(t, ask(t, p, "a", "", agent.Turn{}), "paused (budget): "+c.why); recorded != c.requests {
+		wantErr(t, ask(t, p, "a", "", agent.Turn{}), "paused (budget): "+c.why)
+		if recorded != c.requests {
 			t.Errorf("%s: %d requests, want %d", c.why, recorded, c.requests)
 		}
 	}
@@ -202,7 +205,8 @@ func TestTranscriptFormat(t *testing.T) {
 {"n":3,"type":"message","message":{"role":"user","text":"forgotten"}}
 {"n":4,"type":"compaction","text":"summary"}
 {"n":5,"type":"later","more":[1]}
-{"n":6,"type":"message","message":{"role":"assistant","text":"looking","calls":[{"id":"c","tool":"read","arguments":"{}"}],"usage":{"input":3}}}
+{"n":6,"type":"message","message":{"role":"assistant","text":"looking",` +
+		`"calls":[{"id":"c","tool":"read","arguments":"{}"}],"usage":{"input":3}}}
 {"n":7,"type":"turn_end","visit":"v","paused":"budget"}`) {
 		var entry agent.Entry
 		if err := errors.Join(json.Unmarshal([]byte(line), &entry), transcript.Append(entry)); err != nil {
@@ -210,7 +214,9 @@ func TestTranscriptFormat(t *testing.T) {
 		}
 	}
 	p := pool(agent.Config{Transcripts: transcripts}, history)
-	for visit, want := range map[string]string{"v": "summary,looking", "other": "summary,looking,the turn ended before this call returned,go"} {
+	for visit, want := range map[string]string{
+		"v": "summary,looking", "other": "summary,looking,the turn ended before this call returned,go",
+	} {
 		if got := ask(t, p, "a#1", "7", agent.Turn{Visit: visit, Prompt: "go", CarryOn: true}); got.Text != want {
 			t.Errorf("%s: got %+v", visit, got)
 		}
@@ -237,7 +243,9 @@ func TestASlowWatcherLosesOnlyDeltas(t *testing.T) {
 	if len(seen) > 10_000 {
 		t.Errorf("%d events were held", len(seen))
 	}
-	want := []agent.EventType{agent.SubagentOpened, agent.TurnStarted, agent.TextDelta, agent.RequestEnded, agent.TurnEnded, agent.SubagentClosed}
+	want := []agent.EventType{
+		agent.SubagentOpened, agent.TurnStarted, agent.TextDelta, agent.RequestEnded, agent.TurnEnded, agent.SubagentClosed,
+	}
 	if diff := cmp.Diff(want, slices.Compact(seen)); diff != "" {
 		t.Error(diff)
 	}
@@ -318,7 +326,8 @@ func TestAPausedDelegationPaysOnlyForWhatIsLeft(t *testing.T) {
 		if strings.Count(result.Text, "did ") != 3 || requests.Load() != 3 {
 			t.Errorf("got %+v after %d requests", result, requests.Load())
 		}
-		if ask(t, pool(config, run), "a#1", result.Checkpoint, agent.Turn{}); !transcripts.Has("a#1/scout#6") {
+		ask(t, pool(config, run), "a#1", result.Checkpoint, agent.Turn{})
+		if !transcripts.Has("a#1/scout#6") {
 			t.Error("a later life took the names of an earlier one's delegates")
 		}
 	})

@@ -68,7 +68,8 @@ type member struct {
 // readMembers returns nil for anything but an object with members.
 func readMembers(object json.RawMessage) members {
 	decoder := json.NewDecoder(bytes.NewReader(object))
-	if opening, _ := decoder.Token(); opening != json.Delim('{') {
+	opening, _ := decoder.Token()
+	if opening != json.Delim('{') {
 		return nil
 	}
 	var all members

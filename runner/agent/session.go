@@ -1,9 +1,3 @@
-// Package agent is what every way of running an agent shares: sessions, turns,
-// results, usage, tools and events. It knows no backend.
-//
-// Whoever wants an answer asks a [Session] of a [Backend]. The backend of a real
-// run is a [Pool], which keeps the concurrency limit, the timeouts, the budget
-// and the transcripts, and hands each turn to a [Driver].
 package agent
 
 import (

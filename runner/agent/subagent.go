@@ -44,7 +44,9 @@ func (s *subagent) ask(ctx context.Context, turn Turn, parent *Work) Result {
 	defer cancel(nil)
 	w := &Work{Agent: s.spec.Agent, Turn: turn, pool: s.pool, subagent: s, model: s.driver.Model(s.spec.Agent, turn)}
 	if parent != nil {
-		w.clock, w.requests, w.depth = parent.clock, parent.requests, parent.depth+1
+		w.clock = parent.clock
+		w.requests = parent.requests
+		w.depth = parent.depth + 1
 		w.chosenModel = parent.chosenModel
 	} else {
 		w.chosenModel = turn.Model

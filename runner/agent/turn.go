@@ -23,9 +23,12 @@ func (w *Work) run(ctx context.Context) Result {
 		err = w.finish(w.explain(ctx, err))
 	} else {
 		w.leave()
-		w.usage, err = Usage{}, w.explain(ctx, err)
+		w.usage = Usage{}
+		err = w.explain(ctx, err)
 	}
-	result.Usage, result.Checkpoint, result.Err = w.usage, w.subagent.spec.Checkpoint, err
+	result.Usage = w.usage
+	result.Checkpoint = w.subagent.spec.Checkpoint
+	result.Err = err
 
 	failure, paused := outcome(err)
 	if err != nil && failure == nil {

@@ -81,7 +81,8 @@ func (r Repo) Path(path string) string { return filepath.Join(r.Dir, filepath.Fr
 func (r Repo) Git(args ...string) string {
 	r.T.Helper()
 	cmd := exec.CommandContext(r.T.Context(), "git", args...)
-	cmd.Dir, cmd.Env = r.Dir, append(Env(), "PATH="+os.Getenv("PATH"))
+	cmd.Dir = r.Dir
+	cmd.Env = append(Env(), "PATH="+os.Getenv("PATH"))
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

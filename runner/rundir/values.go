@@ -2,7 +2,6 @@ package rundir
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -33,17 +32,9 @@ func StoreIn(dir string, text io.ReadSeeker) (string, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
-	draft, err := os.CreateTemp(dir, "*.tmp")
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = os.Remove(draft.Name()) }()
-	_, err = io.Copy(draft, text)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return "", err
-	}
-	if err := os.Rename(draft.Name(), path); err != nil {
-		return "", err
-	}
-	return path, durable.SyncDir(dir)
+	err := durable.ReplaceWith(path, 0o600, func(content io.Writer) error {
+		_, err := io.Copy(content, text)
+		return err
+	})
+	return path, err
 }

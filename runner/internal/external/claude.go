@@ -84,11 +84,15 @@ func claudeTurnOptions(in *invocation) (options []string) {
 	return options
 }
 
+// claudeToolNames holds Claude Code's tool for each of ours that the checker lets its agents have.
+var claudeToolNames = map[string]string{
+	"read": "Read", "grep": "Grep", "find": "Glob", "ls": "Glob", "edit": "Edit", "write": "Write", "bash": "Bash",
+}
+
 func claudeTools(tools []string) string {
-	names := map[string]string{"read": "Read", "grep": "Grep", "find": "Glob", "ls": "Glob", "edit": "Edit", "write": "Write", "bash": "Bash"}
 	var list []string
 	for _, tool := range tools {
-		if name, ok := names[tool]; ok && !slices.Contains(list, name) {
+		if name, ok := claudeToolNames[tool]; ok && !slices.Contains(list, name) {
 			list = append(list, name)
 		}
 	}

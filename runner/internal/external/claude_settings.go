@@ -79,7 +79,7 @@ func denyRules(tree string, runDirs, readable []string) []string {
 		rules = append(rules, "Read(!.env."+example+")", "Read(!.env.*."+example+")")
 	}
 	for _, dir := range readable {
-		if _, inside := under(tree, dir); !inside {
+		if _, inside := unshared.Under(tree, dir); !inside {
 			rules = append(rules, "Edit(/"+absolutePattern(dir)+"/**)")
 		}
 	}
@@ -92,24 +92,20 @@ func denyRules(tree string, runDirs, readable []string) []string {
 func runDirRules(tree string, runDirs, readable []string) []string {
 	closed, opened := []string{"Read(**/.pi/runs/*/*)", "Edit(**/.pi/runs/**)"}, []string(nil)
 	for _, runDir := range runDirs {
-		base, inside := under(tree, runDir)
+		base, inside := unshared.Under(tree, runDir)
 		if !inside {
 			continue
 		}
 		closed = append(closed, "Read("+pattern(base)+"/*)", "Edit("+pattern(base)+"/**)")
 		for _, dir := range readable {
-			for rel, ok := under(runDir, dir); ok && rel != "."; rel = filepath.Dir(rel) {
+			for rel, ok := unshared.Under(runDir, dir); ok && rel != "."; rel = filepath.Dir(rel) {
 				path := filepath.Join(base, rel)
-				closed, opened = append(closed, "Read("+pattern(filepath.Dir(path))+"/*)"), append(opened, "Read(!"+pattern(path)+")")
+				closed = append(closed, "Read("+pattern(filepath.Dir(path))+"/*)")
+				opened = append(opened, "Read(!"+pattern(path)+")")
 			}
 		}
 	}
 	return append(closed, opened...)
-}
-
-func under(base, path string) (string, bool) {
-	rel, err := filepath.Rel(base, path)
-	return rel, err == nil && filepath.IsLocal(rel)
 }
 
 // pattern returns the pattern that matches only a path.

@@ -95,7 +95,8 @@ func (s *claudeStream) line(text []byte) error {
 	case "stream_event":
 		return s.streamed(&e)
 	case "assistant":
-		if s.trouble = e.Error; e.Error == "" {
+		s.trouble = e.Error
+		if e.Error == "" {
 			s.assistant(e.Message)
 		}
 	case "user":
@@ -127,7 +128,8 @@ func (s *claudeStream) notice(e *claudeEvent) error {
 }
 
 func (s *claudeStream) streamed(e *claudeEvent) error {
-	switch event, delta := &e.Event, &e.Event.Delta; {
+	event, delta := &e.Event, &e.Event.Delta
+	switch {
 	case event.Type == "message_start":
 		err := s.flush()
 		s.reply = event.Message
@@ -162,7 +164,8 @@ func (s *claudeStream) flush() error {
 func (s *claudeStream) assistant(message claudeMessage) {
 	said := agent.Message{Model: s.Agent.Backend + "/" + message.Model}
 	for _, block := range message.Content {
-		said.Text, said.Thinking = said.Text+block.Text, said.Thinking+block.Thinking
+		said.Text += block.Text
+		said.Thinking += block.Thinking
 		if block.Type == "tool_use" {
 			s.tools[block.ID] = block.Name
 			said.Calls = append(said.Calls, agent.Call{ID: block.ID, Tool: block.Name, Arguments: string(block.Input)})
@@ -227,7 +230,8 @@ func (s *claudeStream) answer(e *claudeEvent) *ending {
 }
 
 func (s *claudeStream) settle(e *claudeEvent) error {
-	switch err := s.flush(); {
+	err := s.flush()
+	switch {
 	case err != nil:
 		return err
 	case e.Totals == nil && e.Cost != nil && s.from.ID == "":

@@ -25,7 +25,9 @@ func TestPrivateFiles(t *testing.T) {
 			"my [run]/journal.jsonl", "../outside.txt",
 		}
 		open := []string{".env.example", ".pi/runs/now/values/v", ".pi/runs/now/snapshot/skills/s/SKILL.md", "../skill/SKILL.md"}
-		replies := []mt.Reply{r.by(mt.Call("grep", object{"pattern": "in-"}), mt.Call("Grep", object{"pattern": "in-", "output_mode": "content"}), mt.Reply{})}
+		replies := []mt.Reply{
+			r.by(mt.Call("grep", object{"pattern": "in-"}), mt.Call("Grep", object{"pattern": "in-", "output_mode": "content"}), mt.Reply{}),
+		}
 		want := []string{"!in-private"}
 		for i, name := range append(closed, open...) {
 			content := "in-private"
@@ -37,7 +39,8 @@ func TestPrivateFiles(t *testing.T) {
 			replies = append(replies, r.read(name))
 		}
 		r.serve(append(replies, r.write("../skill/new"), r.write(".pi/runs/now/values/new"), r.write(".git/new"), mt.Text("Done."))...)
-		r.box.RunDirs, r.box.Readable = []string{run, filepath.Join(r.tree, "my [run]")}, []string{run + "/values"}
+		r.box.RunDirs = []string{run, filepath.Join(r.tree, "my [run]")}
+		r.box.Readable = []string{run + "/values"}
 		r.agent.Tools = []string{"read", "grep", "write"}
 		for _, name := range open[2:] {
 			r.agent.Skills = append(r.agent.Skills, catalog.Skill{Name: "s", File: source.NewFile(filepath.Join(r.tree, name), "")})
@@ -66,7 +69,8 @@ func TestModelAndThinking(t *testing.T) {
 		r.serve(mt.Text("Done."))
 		r.agent.Model, r.agent.Thinking = "", "low"
 		result := r.ask(r.Context(), agent.Turn{Prompt: "Hello.", Model: "ollama/qwen3"})
-		if r.must(result.Err); result.Model != r.agent.Backend+"/default" || result.Usage.Tokens() != 160 {
+		r.must(result.Err)
+		if result.Model != r.agent.Backend+"/default" || result.Usage.Tokens() != 160 {
 			r.Errorf("with no model of its own, it gives %+v", result)
 		}
 		r.wantSent(`"effort":"low"`, "!qwen3")
@@ -74,7 +78,8 @@ func TestModelAndThinking(t *testing.T) {
 		r.checkpoint = ""
 		id := map[string]string{catalog.Claude: "claude-opus-5", catalog.Codex: "gpt-5.5"}[r.agent.Backend]
 		result = r.ask(r.Context(), agent.Turn{Prompt: "Hello.", Model: r.agent.Provider() + "/" + id + ":high"})
-		if r.must(result.Err); result.Model != r.agent.Backend+"/"+id {
+		r.must(result.Err)
+		if result.Model != r.agent.Backend+"/"+id {
 			r.Errorf("the model is %s", result.Model)
 		}
 		r.wantSent(`"effort":"high"`, `"model":"`+id+`"`)
@@ -96,7 +101,8 @@ func TestUsersGateway(t *testing.T) {
 			experimental_bearer_token = "made-up-token"
 			http_headers = { X-Team = "garden" }`, r.URL), "\n", "\r\n"))
 		r.say("Hello.")
-		if r.wantSent(`"model":"theirs"`); r.live && r.Requests()[0].Header.Get("X-Team") != "garden" {
+		r.wantSent(`"model":"theirs"`)
+		if r.live && r.Requests()[0].Header.Get("X-Team") != "garden" {
 			r.Errorf("the headers are %v", r.Requests()[0].Header)
 		}
 		r.put("claude/settings.json", "{")
@@ -133,7 +139,8 @@ func TestBrokenCLI(t *testing.T) {
 		} {
 			r.replace(script)
 			result := r.ask(r.Context(), agent.Turn{Prompt: strings.Repeat("Hello. ", 50_000)})
-			if r.wantError(result, "provider", want); len(result.Err.Error()) > 3000 {
+			r.wantError(result, "provider", want)
+			if len(result.Err.Error()) > 3000 {
 				r.Errorf("the message has %d bytes", len(result.Err.Error()))
 			}
 		}
@@ -147,9 +154,12 @@ func TestBrokenCLI(t *testing.T) {
 func TestCodexWithoutItsSavedThread(t *testing.T) {
 	each(t, func(r *rig) {
 		r.serve(mt.Text("Unheard."))
-		const start = `echo '{"type":"thread.started","thread_id":"t"}'; echo '{"type":"item.completed","item":{"type":"agent_message","text":"Hi."}}';`
+		const start = `echo '{"type":"thread.started","thread_id":"t"}'; ` +
+			`echo '{"type":"item.completed","item":{"type":"agent_message","text":"Hi."}}';`
 		for n := 1; n <= 2; n++ {
-			r.replace(start + fmt.Sprintf(`echo '{"type":"turn.completed","usage":{"input_tokens":%d,"cached_input_tokens":%d,"output_tokens":%d}}'`, 150*n, 50*n, 10*n))
+			r.replace(start +
+				fmt.Sprintf(`echo '{"type":"turn.completed","usage":{"input_tokens":%d,"cached_input_tokens":%d,"output_tokens":%d}}'`,
+					150*n, 50*n, 10*n))
 			r.wantRequests(r.say("Hello.").Usage, 1)
 		}
 		r.replace(start)
@@ -167,7 +177,8 @@ func TestAnswerWithoutTheLastEvent(t *testing.T) {
 			echo '{"type":"item.completed","item":{"type":"agent_message","text":"Hi."}}';`
 		const calls = `echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"Read","input":{}}]}}'
 			echo '{"type":"item.started","item":{"type":"command_execution","id":"1"}}';`
-		if r.replace(says); r.say("Hello.").Text != "Hi." {
+		r.replace(says)
+		if r.say("Hello.").Text != "Hi." {
 			r.Error("a clean exit lost its answer")
 		}
 		for _, script := range []string{says + "exit 1", says + calls} {

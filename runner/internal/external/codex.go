@@ -8,14 +8,16 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/check/catalog"
+	"github.com/combo-flows/combo/runner/internal/unshared"
 )
 
 func codex() cli {
 	return cli{
 		title: "Codex", npm: "@openai/codex",
 		help: []string{"codex", "exec", "--help"}, needed: []string{"--ignore-user-config", "--strict-config", "fork"},
-		answerRule: "Here there is no `%s` tool: your final message is that call, so write its arguments there as JSON. Give null for a field that you leave out.",
-		prepare:    prepareCodex,
+		answerRule: "Here there is no `%s` tool: your final message is that call, so write its arguments there as JSON. " +
+			"Give null for a field that you leave out.",
+		prepare: prepareCodex,
 	}
 }
 
@@ -70,7 +72,7 @@ func codexSandbox(in *invocation) error {
 func mountPoints(in *invocation) (paths []string) {
 	for _, name := range []string{".git", ".codex", ".agents", ".aws"} {
 		path := filepath.Join(in.Dir, name)
-		if _, err := os.Lstat(path); errors.Is(err, os.ErrNotExist) && in.Agent.Writes() {
+		if in.Agent.Writes() && !unshared.Exists(path) {
 			paths = append(paths, path)
 		}
 	}
@@ -80,12 +82,16 @@ func mountPoints(in *invocation) (paths []string) {
 // codexRestrictions turn off each way to act, or to be instructed, beside the sandboxed shell.
 func codexRestrictions(a *catalog.Agent) []string {
 	settings := []string{
-		`approval_policy="never"`, `web_search="disabled"`, "agents.enabled=false", "project_doc_max_bytes=0", "skills.include_instructions=false",
+		`approval_policy="never"`, `web_search="disabled"`, "agents.enabled=false", "project_doc_max_bytes=0",
+		"skills.include_instructions=false",
 		// A login shell would read the keys back from the user's profile.
 		"allow_login_shell=false",
 	}
 	// unbounded_connection_retries would spend the turn's bound on what should be a pause.
-	features := []string{"hooks", "apps", "plugins", "goals", "image_generation", "browser_use", "computer_use", "shell_snapshot", "unbounded_connection_retries"}
+	features := []string{
+		"hooks", "apps", "plugins", "goals", "image_generation", "browser_use", "computer_use", "shell_snapshot",
+		"unbounded_connection_retries",
+	}
 	if len(a.Tools) == 0 {
 		features = append(features, "shell_tool", "view_image")
 	}

@@ -61,7 +61,8 @@ func providerKeys(provider map[string]any) (names []string) {
 func moveSecrets(in *invocation, provider map[string]any) (names []string) {
 	variable := func(value any) string {
 		name := fmt.Sprintf("COMBO_CODEX_SECRET_%d", len(names)+1)
-		names, in.command.Env = append(names, name), append(in.command.Env, fmt.Sprintf("%s=%v", name, value))
+		names = append(names, name)
+		in.command.Env = append(in.command.Env, fmt.Sprintf("%s=%v", name, value))
 		return name
 	}
 	if token, ok := provider["experimental_bearer_token"]; ok && provider["env_key"] == nil {

@@ -45,7 +45,8 @@ func (r *rollout) read(thread string) (records []rolloutRecord) {
 		}
 		var record rolloutRecord
 		_ = json.Unmarshal(line, &record) // One of another shape has no type that we know.
-		records, r.offset = append(records, record), r.offset+int64(len(line))
+		records = append(records, record)
+		r.offset += int64(len(line))
 	}
 }
 

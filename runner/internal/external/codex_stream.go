@@ -68,7 +68,9 @@ func (s *codexStream) line(text []byte) error {
 			s.Emit(agent.Event{Type: agent.RequestRetried, Attempt: s.retries, Text: s.cli.title + ": " + e.Message})
 		}
 	case "turn.completed":
-		s.end, s.total, s.replied = &ending{answer: s.prose}, e.Usage, true
+		s.end = &ending{answer: s.prose}
+		s.total = e.Usage
+		s.replied = true
 	case "turn.failed":
 		s.end = &ending{err: s.explain(e.Error.Message)}
 	}
@@ -87,7 +89,8 @@ func (item codexItem) call() (agent.Call, bool) {
 }
 
 func (s *codexStream) completed(item codexItem) {
-	switch call, isCall := item.call(); {
+	call, isCall := item.call()
+	switch {
 	case isCall:
 		s.returned(call, item.Output, item.Status != "completed")
 	case item.Type == "agent_message":
@@ -117,13 +120,16 @@ func (s *codexStream) explain(message string) error {
 
 func (s *codexStream) poll() (first error) {
 	for _, record := range s.rollout.read(s.sessionID) {
-		first = cmp.Or(first, s.recorded(record))
+		// Every record is counted, even after one has ended the turn, since it was paid for.
+		err := s.recorded(record)
+		first = cmp.Or(first, err)
 	}
 	return first
 }
 
 func (s *codexStream) recorded(record rolloutRecord) error {
-	switch payload := record.Payload; {
+	payload := record.Payload
+	switch {
 	case record.Type == "token_usage_record" && payload.ThreadID == s.sessionID:
 		s.replied = true
 		return s.meter.request(payload.Model, payload.Usage.tokens())

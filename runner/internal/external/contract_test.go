@@ -27,7 +27,8 @@ import (
 
 func (r *rig) wantRequests(usage agent.Usage, n agent.Figure) {
 	r.Helper()
-	if usage.Input != 100*n || usage.Output != 10*n || usage.CacheRead != 50*n || usage.CacheWrite != 0 || !(math.Abs(float64(usage.Cost-requestCost*n)) < 1e-9) {
+	if usage.Input != 100*n || usage.Output != 10*n || usage.CacheRead != 50*n || usage.CacheWrite != 0 ||
+		!(math.Abs(float64(usage.Cost-requestCost*n)) < 1e-9) {
 		r.Errorf("the usage is %+v, not that of %v requests", usage, n)
 	}
 }
@@ -50,7 +51,8 @@ func TestText(t *testing.T) {
 		if result.Text != "Roses, à ce qu'il paraît." || strings.Join(r.texts(agent.TextDelta), "") != result.Text {
 			r.Errorf("the text is %q, from %q", result.Text, r.texts(agent.TextDelta))
 		}
-		if outputs := r.texts(agent.ToolReturned); len(outputs) != 1 || !strings.Contains(outputs[0], "roses") || len(r.texts(agent.RequestEnded)) != 2 {
+		outputs := r.texts(agent.ToolReturned)
+		if len(outputs) != 1 || !strings.Contains(outputs[0], "roses") || len(r.texts(agent.RequestEnded)) != 2 {
 			r.Errorf("the events are %+v", r.events)
 		}
 		r.wantRequests(result.Usage, 2)
@@ -67,9 +69,11 @@ func planted() *agent.Answer {
 
 func TestTyped(t *testing.T) {
 	each(t, func(r *rig) {
-		r.serve(r.answer("submit", `{"count":"three"}`), r.by(r.answer("submit", `{"count":3}`), r.answer("submit", `{"count":3}`), mt.Text(`{"count":3,"note":null}`)))
+		r.serve(r.answer("submit", `{"count":"three"}`),
+			r.by(r.answer("submit", `{"count":3}`), r.answer("submit", `{"count":3}`), mt.Text(`{"count":3,"note":null}`)))
 		result := r.ask(r.Context(), agent.Turn{Prompt: "Count.", Answer: planted()})
-		if r.must(result.Err); !cmp.Equal(result.Value, object{"count": 3.0}) {
+		r.must(result.Err)
+		if !cmp.Equal(result.Value, object{"count": 3.0}) {
 			r.Errorf("the value is %v", result.Value)
 		}
 		r.wantRequests(result.Usage, 2)
@@ -88,7 +92,8 @@ func TestVerdict(t *testing.T) {
 	each(t, func(r *rig) {
 		r.serve(r.answer("verdict", `{"approved":false}`), r.answer("verdict", `{"approved":false,"raised":["Water them."]}`))
 		result := r.ask(r.Context(), agent.Turn{Prompt: "Judge.", Answer: review.Tool()})
-		if r.must(result.Err); !cmp.Equal(result.Value, review.Verdict{Raised: []string{"Water them."}}) {
+		r.must(result.Err)
+		if !cmp.Equal(result.Value, review.Verdict{Raised: []string{"Water them."}}) {
 			r.Errorf("the value is %+v", result.Value)
 		}
 		r.wantRequests(result.Usage, 2)
@@ -166,7 +171,8 @@ func TestBudget(t *testing.T) {
 		r.serve(mt.Text("Roses."))
 		r.config.Cap = agent.NewCap(0, requestCost/2)
 		result := r.ask(r.Context(), agent.Turn{Prompt: "What grows here?", CarryOn: true})
-		if r.must(result.Err); result.Text != "Roses." {
+		r.must(result.Err)
+		if result.Text != "Roses." {
 			r.Errorf("an answer that passed the budget is %q", result.Text)
 		}
 		r.wantRequests(result.Usage, 1)
@@ -176,8 +182,12 @@ func TestBudget(t *testing.T) {
 
 func TestQuota(t *testing.T) {
 	each(t, func(r *rig) {
-		spent := mt.Reply{Status: http.StatusTooManyRequests, Body: `{"error":{"type":"insufficient_quota","code":"insufficient_quota","message":"No quota."}}`}
-		r.serve(r.read("a.txt"), r.by(spent, mt.Error(http.StatusBadRequest, "Your credit balance is too low to access the Anthropic API."), spent), mt.Text("Roses."))
+		spent := mt.Reply{
+			Status: http.StatusTooManyRequests,
+			Body:   `{"error":{"type":"insufficient_quota","code":"insufficient_quota","message":"No quota."}}`,
+		}
+		r.serve(r.read("a.txt"),
+			r.by(spent, mt.Error(http.StatusBadRequest, "Your credit balance is too low to access the Anthropic API."), spent), mt.Text("Roses."))
 		paused := r.ask(r.Context(), agent.Turn{Prompt: "What grows here?"})
 		r.wantError(paused, "paused (quota)", "")
 		r.wantRequests(paused.Usage, 1)
@@ -260,7 +270,8 @@ func TestWriterHasNoKey(t *testing.T) {
 			return
 		}
 		files := r.files()
-		if env := files["env.txt"]; len(files) != len(before)+2 || files["new.txt"] == "" || !strings.Contains(env, "PATH=") || strings.Contains(env, "made-up") {
+		env := files["env.txt"]
+		if len(files) != len(before)+2 || files["new.txt"] == "" || !strings.Contains(env, "PATH=") || strings.Contains(env, "made-up") {
 			r.Errorf("the tree has %q", files)
 		}
 		if _, err := os.Stat(filepath.Join(r.root, "outside.txt")); err == nil {
@@ -279,7 +290,8 @@ func TestNoTools(t *testing.T) {
 		r.agent.Tools = nil
 		r.serve(r.read("a.txt"), r.shell("cat a.txt"), r.write("new.txt"), mt.Text("I could not."))
 		r.say("What grows here?")
-		if r.wantSent("!roses"); len(r.files()) != 1 || slices.ContainsFunc(r.texts(agent.ToolReturned), func(s string) bool { return strings.Contains(s, "roses") }) {
+		r.wantSent("!roses")
+		if len(r.files()) != 1 || slices.ContainsFunc(r.texts(agent.ToolReturned), func(s string) bool { return strings.Contains(s, "roses") }) {
 			r.Errorf("it reached %q and %q", r.files(), r.texts(agent.ToolReturned))
 		}
 	})

@@ -1,12 +1,3 @@
-// Package external runs an agent's turns through an installed coding agent:
-// Claude Code for `backend: claude`, and Codex for `backend: codex`.
-//
-// Each turn starts the CLI anew, in a fork of the subagent's last session. A
-// session is thus never written to again, which makes its id a checkpoint.
-//
-// The CLI is told to load no configuration, since any of it could add a tool or
-// run a command. Only what says where the user's model is, and how to log in to
-// it, is copied from the user's own settings.
 package external
 
 import (
@@ -37,11 +28,14 @@ type cli struct {
 	prepare func(*invocation) (reader, error)
 }
 
-func cliOf(backend string) cli {
-	if backend == catalog.Claude {
-		return claude()
+func cliOf(backend string) (cli, error) {
+	switch backend {
+	case catalog.Claude:
+		return claude(), nil
+	case catalog.Codex:
+		return codex(), nil
 	}
-	return codex()
+	return cli{}, fmt.Errorf("the backend %q is no CLI that combo can start", backend)
 }
 
 // Driver is the [agent.Driver] of both CLIs. Both fields are required.
@@ -79,19 +73,27 @@ func (d *Driver) describe(a *catalog.Agent, id string) *provider.Model {
 
 // Run implements [agent.Driver].
 func (d *Driver) Run(ctx context.Context, work *agent.Work) (agent.Reply, error) {
-	t := &turn{Work: work, driver: d, cli: cliOf(work.Agent.Backend), model: d.Describe(work.Agent, work.Model)}
+	c, err := cliOf(work.Agent.Backend)
+	if err != nil {
+		return agent.Reply{}, err
+	}
+	t := &turn{Work: work, driver: d, cli: c, model: d.Describe(work.Agent, work.Model)}
 	return t.run(ctx)
 }
 
 // Installed returns an error, which says what to do, unless a backend's CLI is on
 // the PATH and has the options that hold an agent to its tools.
 func Installed(ctx context.Context, processes *process.Runner, backend string) error {
-	c := cliOf(backend)
+	c, err := cliOf(backend)
+	if err != nil {
+		return err
+	}
 	var help bytes.Buffer
-	_, err := processes.Run(ctx, process.Command{Args: c.help, Env: []string{notNested}, Stdout: &help, Timeout: time.Minute})
+	_, err = processes.Run(ctx, process.Command{Args: c.help, Env: []string{notNested}, Stdout: &help, Timeout: time.Minute})
 	if errors.Is(err, exec.ErrNotFound) {
 		return fmt.Errorf("`%s` is not on the PATH: install %s with `npm install -g %s`", c.help[0], c.title, c.npm)
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("`%s` cannot be run: %w", c.help[0], err)
 	}
 	for _, option := range c.needed {

@@ -53,20 +53,23 @@ func TestFlowPausesAndResumes(t *testing.T) {
 	})
 	r.must(err)
 	want := []launch.ModelUse{
-		{Model: "claude/claude-sonnet-4-5", Nodes: []string{"plant", "tell"}, CLI: true}, {Model: "codex/gpt-5.5", Nodes: []string{"count"}, CLI: true},
+		{Model: "claude/claude-sonnet-4-5", Nodes: []string{"plant", "tell"}, CLI: true},
+		{Model: "codex/gpt-5.5", Nodes: []string{"count"}, CLI: true},
 	}
 	if diff := cmp.Diff(want, run.Models); diff != "" {
 		t.Error(diff)
 	}
 	result, err := run.Walk(t.Context(), nil)
-	if r.must(err); result.Paused != "budget" || result.Path != "tell" {
+	r.must(err)
+	if result.Paused != "budget" || result.Path != "tell" {
 		t.Fatalf("the first life ended %+v", result.RunEnd)
 	}
 
 	run, err = launch.Resume(t.Context(), p, run.Dir, nil, launch.Options{Budget: journal.Budget{MaxCost: launch.NoCap}})
 	r.must(err)
 	result, err = run.Walk(t.Context(), nil)
-	if r.must(err); !result.OK || !strings.Contains(fmt.Sprintf("%s", result.Output), "Three tulips.") {
+	r.must(err)
+	if !result.OK || !strings.Contains(fmt.Sprintf("%s", result.Output), "Three tulips.") {
 		t.Fatalf("the second life ended %+v", result.RunEnd)
 	}
 	r.wantRequests(result.Total, 3)

@@ -14,9 +14,10 @@ import (
 )
 
 var (
-	realCLIs = flag.Bool("real", false, "install Claude Code and Codex from npm, and run them on a scripted server (Linux; needs npm, unshare and ip)")
-	prefix   = flag.String("prefix", "", "with -real, the scratch folder to install into and keep")
-	update   = flag.Bool("update", false, "with -real, record what the CLIs print")
+	realCLIs = flag.Bool("real", false,
+		"install Claude Code and Codex from npm, and run them on a scripted server (Linux; needs npm, unshare and ip)")
+	prefix = flag.String("prefix", "", "with -real, the scratch folder to install into and keep")
+	update = flag.Bool("update", false, "with -real, record what the CLIs print")
 )
 
 // installedVariable holds the folder that the real CLIs are in. It is set only in their network namespace.
@@ -59,17 +60,22 @@ func runIsolated() (err error) {
 	}
 	run := func(env []string, args ...string) error {
 		cmd := exec.Command(args[0], args[1:]...)
-		cmd.Env, cmd.Stdout, cmd.Stderr = env, os.Stdout, os.Stderr
+		cmd.Env = env
+		cmd.Stdout = os.Stdout
+		cmd.Stderr = os.Stderr
 		return cmd.Run()
 	}
-	if err := run(nil, "npm", "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", "@anthropic-ai/claude-code", "@openai/codex"); err != nil {
+	err = run(nil, "npm", "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund",
+		"@anthropic-ai/claude-code", "@openai/codex")
+	if err != nil {
 		return err
 	}
 	unshare := []string{"unshare", "--net"}
 	if os.Getuid() != 0 {
 		unshare = append(unshare, "--map-root-user")
 	}
-	return run([]string{installedVariable + "=" + dir, "PATH=" + filepath.Dir(node) + ":/usr/bin:/bin:/usr/sbin:/sbin"}, append(unshare, os.Args...)...)
+	return run([]string{installedVariable + "=" + dir, "PATH=" + filepath.Dir(node) + ":/usr/bin:/bin:/usr/sbin:/sbin"},
+		append(unshare, os.Args...)...)
 }
 
 // onlyLoopback brings loopback up, and fails if there is any other way out.

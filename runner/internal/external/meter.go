@@ -53,7 +53,8 @@ func (m *meter) settle(total tokens, cost agent.Figure) error {
 	}
 	const roundingError = 1e-9
 	usage := m.price("", rest)
-	usage.Cost, m.unpriced = max(cost-m.cost, 0), false
+	usage.Cost = max(cost-m.cost, 0)
+	m.unpriced = false
 	if rest == (tokens{}) && usage.Cost < roundingError {
 		return nil
 	}
@@ -85,6 +86,7 @@ func (m *meter) price(model string, used tokens) agent.Usage {
 }
 
 func (m *meter) spend(used tokens, usage agent.Usage) error {
-	m.counted, m.cost = m.counted.plus(used), m.cost+usage.Cost
+	m.counted = m.counted.plus(used)
+	m.cost += usage.Cost
 	return m.turn.Spend(usage)
 }

@@ -97,7 +97,8 @@ func (r *rig) recording() string {
 		return filepath.Join(r.root, "recording")
 	}
 	path, err := filepath.Abs(filepath.Join("testdata", strings.ReplaceAll(strings.TrimPrefix(r.Name(), "Test"), "/", "-")+".txtar"))
-	if r.must(err); *realCLIs {
+	r.must(err)
+	if *realCLIs {
 		r.must(os.RemoveAll(path))
 	}
 	return path
@@ -140,7 +141,8 @@ const requestCost = (100*3 + 10*15 + 50*0.3) / 1e6
 // ask runs a turn in a new pool, as a new life of a run would, from the last checkpoint.
 func (r *rig) ask(ctx context.Context, turn agent.Turn) agent.Result {
 	defer r.config.Events.Watch(func(event agent.Event) {
-		if r.events = append(r.events, event); r.see != nil {
+		r.events = append(r.events, event)
+		if r.see != nil {
 			r.see(event)
 		}
 	})()
@@ -205,7 +207,8 @@ func (r *rig) by(native, claude, codex mt.Reply) mt.Reply {
 type object = map[string]any
 
 func (r *rig) shell(command string) mt.Reply {
-	return r.by(mt.Call("bash", object{"command": command}), mt.Call("Bash", object{"command": command}), mt.Call("exec_command", object{"cmd": command}))
+	return r.by(mt.Call("bash", object{"command": command}), mt.Call("Bash", object{"command": command}),
+		mt.Call("exec_command", object{"cmd": command}))
 }
 
 func (r *rig) read(path string) mt.Reply {
@@ -214,7 +217,8 @@ func (r *rig) read(path string) mt.Reply {
 
 func (r *rig) write(path string) mt.Reply {
 	patch := "apply_patch <<'END'\n*** Begin Patch\n*** Add File: " + path + "\n+x\n*** End Patch\nEND\n"
-	return r.by(mt.Call("write", object{"path": path, "content": "x\n"}), mt.Call("Write", object{"file_path": path, "content": "x\n"}), r.shell(patch))
+	return r.by(mt.Call("write", object{"path": path, "content": "x\n"}),
+		mt.Call("Write", object{"file_path": path, "content": "x\n"}), r.shell(patch))
 }
 
 func (r *rig) answer(tool, arguments string) mt.Reply {

@@ -105,7 +105,8 @@ func describeRequest(name string, stdin []byte) string {
 	var event struct{ Message struct{ Content string } }
 	_ = json.Unmarshal(stdin, &event)
 	prompt := strings.Split(cmp.Or(event.Message.Content, string(stdin)), "\n")
-	return scrub(strings.ReplaceAll(strings.Join(lines, "\n"), "\n-c\n", "\n-c ") + fmt.Sprintf("\n< %.23q … %.6q\n", prompt[0], prompt[len(prompt)-1]))
+	return scrub(strings.ReplaceAll(strings.Join(lines, "\n"), "\n-c\n", "\n-c ") + fmt.Sprintf("\n< %.23q … %.6q\n",
+		prompt[0], prompt[len(prompt)-1]))
 }
 
 func scrub(text string) string {
@@ -121,7 +122,10 @@ func realCommand(name string) *exec.Cmd {
 		return exec.Command(found[0], args...)
 	}
 	// Whatever the code under test passes, Codex has only the scripted server.
-	quiet := []string{args[0], "-c", `openai_base_url="` + os.Getenv(urlVariable) + `/v1"`, "-c", "analytics.enabled=false", "-c", "check_for_update_on_startup=false"}
+	quiet := []string{
+		args[0], "-c", `openai_base_url="` + os.Getenv(urlVariable) + `/v1"`, "-c", "analytics.enabled=false", "-c",
+		"check_for_update_on_startup=false",
+	}
 	return exec.Command(filepath.Join(modules, ".bin", "codex"), append(quiet, args[1:]...)...)
 }
 
@@ -130,7 +134,9 @@ func record(name, id, request string, stdin []byte) int {
 	signal.Notify(term, syscall.SIGTERM)
 	var stdout, stderr bytes.Buffer
 	cmd := realCommand(name)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), io.MultiWriter(&stdout, os.Stdout), io.MultiWriter(&stderr, os.Stderr)
+	cmd.Stdin = bytes.NewReader(stdin)
+	cmd.Stdout = io.MultiWriter(&stdout, os.Stdout)
+	cmd.Stderr = io.MultiWriter(&stderr, os.Stderr)
 	_ = cmd.Run()
 	exit := strconv.Itoa(cmd.ProcessState.ExitCode())
 	if len(term) > 0 {

@@ -66,7 +66,9 @@ func (t *turn) ask(ctx context.Context) (string, error) {
 }
 
 func (t *turn) noAnswer(why string) *agent.Failure {
-	return &agent.Failure{Kind: agent.Schema, Message: fmt.Sprintf("%s gave no `%s` answer that was accepted; %s", t.cli.title, t.Answer.Tool, why)}
+	return &agent.Failure{
+		Kind: agent.Schema, Message: fmt.Sprintf("%s gave no `%s` answer that was accepted; %s", t.cli.title, t.Answer.Tool, why),
+	}
 }
 
 func (t *turn) failure(format string, args ...any) *agent.Failure {

@@ -44,7 +44,8 @@ func (r *Repo) OpenBranch(ctx context.Context, input string, once Once) (string,
 			}
 		}
 		// `git switch -` reads this wording to find the way back.
-		_, err := r.own.git(ctx, "symbolic-ref", "-m", fmt.Sprintf("checkout: moving from %s to %s", cmp.Or(current, head), name), "HEAD", heads+name)
+		reflog := fmt.Sprintf("checkout: moving from %s to %s", cmp.Or(current, head), name)
+		_, err := r.own.git(ctx, "symbolic-ref", "-m", reflog, "HEAD", heads+name)
 		return err
 	})
 }

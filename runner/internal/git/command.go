@@ -48,7 +48,8 @@ func (t tree) command(input string, stdout io.Writer, args []string) process.Com
 	for _, setting := range []string{
 		"core.hooksPath=" + os.DevNull, "core.fsmonitor=", "core.splitIndex=false", "core.ignoreStat=false", "core.safecrlf=false",
 		"core.quotePath=false", "core.fsync=committed", "color.ui=never", "diff.suppressBlankEmpty=false",
-		"diff.orderFile=" + os.DevNull, "apply.ignoreWhitespace=no", "submodule.recurse=false", "i18n.commitEncoding=UTF-8", "log.showSignature=false",
+		"diff.orderFile=" + os.DevNull, "apply.ignoreWhitespace=no", "submodule.recurse=false", "i18n.commitEncoding=UTF-8",
+		"log.showSignature=false",
 	} {
 		command.Args = append(command.Args, "-c", setting)
 	}
@@ -100,7 +101,8 @@ func DiskFull(err error) bool {
 func (t tree) run(ctx context.Context, command process.Command, args []string) error {
 	t.repo.step()
 	said := &process.Tail{Limit: 2000}
-	if command.Stderr = said; command.Stdout == nil {
+	command.Stderr = said
+	if command.Stdout == nil {
 		command.Stdout = said
 	}
 	code, err := t.repo.processes.Run(ctx, command)

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -47,9 +49,9 @@ func (r *Record) Commit(ctx context.Context, visit, branch, message string, once
 
 // planCommit also returns how many steps the plan covers. A hook may add more.
 func (r *Record) planCommit(ctx context.Context) (p *commitPlan, steps int, err error) {
-	w := r.own()
+	w := r.lockOwn()
 	defer w.mu.Unlock()
-	if err := w.catchUp(ctx, r.repo.own, ""); err != nil {
+	if err := w.catchUp(ctx, r.repo.own, byPerson); err != nil {
 		return nil, 0, err
 	}
 	p, err = w.planCommit(ctx)
@@ -63,7 +65,9 @@ func (r *Record) commit(ctx context.Context, visit, message string, p *commitPla
 	if err := errors.Join(p.refusal(own.top), r.repo.operation()); err != nil || len(p.changes) == 0 {
 		return "", err
 	}
-	if lock := filepath.Join(own.gitDir, "index.lock"); !vanishes(lock) {
+	lock := filepath.Join(own.gitDir, "index.lock")
+	gone := vanishes(lock)
+	if !gone {
 		return "", fmt.Errorf("another git command holds %s; wait for it, or remove that file if there is none, then resume", lock)
 	}
 	// A second ago, since no commit that the person makes after a kill can have that date.
@@ -119,7 +123,8 @@ func (r *Record) fillIndex(ctx context.Context, scratch tree, p *commitPlan) err
 	if err := copyIndex(filepath.Join(scratch.gitDir, "index"), scratch.index); err != nil {
 		return err
 	}
-	if _, err := scratch.git(ctx, "read-tree", "--reset", cmp.Or(p.head, r.repo.objectID("tree", nil))); err != nil {
+	empty := r.repo.objectID("tree", nil)
+	if _, err := scratch.git(ctx, "read-tree", "--reset", cmp.Or(p.head, empty)); err != nil {
 		return err
 	}
 	return scratch.setInIndex(ctx, p.changes)
@@ -132,9 +137,9 @@ func (r *Record) afterCommit(ctx context.Context, p *commitPlan, settled int) er
 			return err
 		}
 	}
-	w := r.own()
+	w := r.lockOwn()
 	defer w.mu.Unlock()
-	return w.write(note{Commit: &p.Commit, Settled: settled})
+	return w.writeNote(note{Commit: &p.Commit, Settled: settled})
 }
 
 // catchUpIndex merges a commit into the index, so that what the person had staged stays staged.
@@ -201,4 +206,43 @@ func (r *Repo) earlierCommit(ctx context.Context, mark string) (string, error) {
 		}
 	}
 	return "", err
+}
+
+// Include gives the next commit all that is uncommitted now, the person's work too.
+func (r *Record) Include(ctx context.Context) error {
+	w := r.lockOwn()
+	defer w.mu.Unlock()
+	s, err := w.look(ctx, cause{}, nil)
+	if err != nil {
+		return err
+	}
+	n := note{Settled: len(w.steps)}
+	// These stay, so that the commit names them as it would have.
+	for _, earlier := range w.steps[w.settled:] {
+		if _, isListed := s.listed[earlier.Path]; !isListed && (w.written[earlier.Path] || s.holder(earlier.Path) != "") {
+			now := w.files[earlier.Path]
+			n.Steps = append(n.Steps, step{change: change{Path: earlier.Path, Before: now, After: now}, By: byLaunch})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.listed)) {
+		if now, isKnown := w.files[name]; isKnown {
+			n.Steps = append(n.Steps, step{change: change{Path: name, Before: s.listed[name].head, After: now}, By: byLaunch})
+		}
+	}
+	return w.writeNote(n)
+}
+
+// HasUncommitted reports whether the run has changes that none of its commits has taken.
+func (r *Record) HasUncommitted() bool {
+	w := r.lockOwn()
+	defer w.mu.Unlock()
+	leftOut := slices.ContainsFunc(w.commits, func(c Commit) bool { return len(c.Ignored) > 0 })
+	return leftOut || slices.ContainsFunc(w.steps[w.settled:], isByRun)
+}
+
+// Commits returns what each commit node of the run did, in order.
+func (r *Record) Commits() []Commit {
+	w := r.lockOwn()
+	defer w.mu.Unlock()
+	return slices.Clone(w.commits)
 }

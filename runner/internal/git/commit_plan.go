@@ -55,14 +55,14 @@ func (p *commitPlan) refusal(top string) error {
 
 // planCommit merges the steps that are not yet committed into HEAD.
 func (w *watched) planCommit(ctx context.Context) (*commitPlan, error) {
-	t := w.reader.in("")
-	s, err := w.look(ctx, cause{activity: foremost(w.busy)}, nil)
+	t := w.reader.inRepo()
+	s, err := w.look(ctx, cause{activity: blamed(w.busy)}, nil)
 	if err != nil {
 		return nil, err
 	}
 	p := &commitPlan{head: s.repos[""].head, conflicts: s.conflicts, given: map[string]bool{}}
-	pending := func(s step) bool { return !w.foreign(s.Path) }
-	names := slices.Sorted(maps.Keys(byPath(w.steps[w.settled:], pending)))
+	shared := func(s step) bool { return !w.foreign(s.Path) }
+	names := slices.Sorted(maps.Keys(byPath(w.steps[w.settled:], shared)))
 	if err := w.keepStamped(ctx, names); err != nil {
 		return nil, err
 	}
@@ -74,7 +74,8 @@ func (w *watched) planCommit(ctx context.Context) (*commitPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	changes := byPath(w.steps[w.settled:], pending)
+	// The steps are read again, since keepStamped may have filled in their content.
+	changes := byPath(w.steps[w.settled:], shared)
 	for _, name := range names {
 		if err := w.planFile(ctx, p, committed[name], changes[name]); err != nil {
 			return nil, err
@@ -103,7 +104,7 @@ func (w *watched) withoutNested(p *commitPlan, s *survey, names []string) []stri
 
 // withoutIgnored drops the untracked paths that git ignores by now.
 func (w *watched) withoutIgnored(ctx context.Context, p *commitPlan, names []string) ([]string, error) {
-	rules, err := w.reader.in("").ignoreRules(ctx, names)
+	rules, err := w.reader.inRepo().ignoreRules(ctx, names)
 	return slices.DeleteFunc(names, func(name string) bool {
 		ignored := rules[name] != "" && w.files[name].exists()
 		if ignored && w.written[name] {
@@ -152,7 +153,7 @@ func (w *watched) mergeOnto(ctx context.Context, committed version, changes []ch
 	changes = chained(changes)
 	needsLines := len(changes) > 1 || len(changes) == 1 && !changes[0].Before.same(committed)
 	if needsLines {
-		if err := w.reader.in("").send(ctx, []version{committed}, w.reader.tree); err != nil {
+		if err := w.reader.inRepo().send(ctx, []version{committed}, w.reader.tree); err != nil {
 			return version{}, false, err
 		}
 	}
@@ -182,7 +183,7 @@ func (w *watched) describe(p *commitPlan, s *survey) {
 		case holder != "" && !s.repos[holder].submodule:
 		case w.private(entry):
 			p.guarded = append(p.guarded, name)
-			if w.sieve.ignored(name) {
+			if w.ignored(name) {
 				p.Ignored = append(p.Ignored, name)
 			}
 		case !result.same(w.files[name]):
@@ -214,43 +215,4 @@ func (t tree) committed(ctx context.Context, commit string, names []string) (map
 		}
 	}
 	return versions, err
-}
-
-// Include gives the next commit all that is uncommitted now, the person's work too.
-func (r *Record) Include(ctx context.Context) error {
-	w := r.own()
-	defer w.mu.Unlock()
-	s, err := w.look(ctx, cause{}, nil)
-	if err != nil {
-		return err
-	}
-	n := note{Settled: len(w.steps)}
-	// These stay, so that the commit names them as it would have.
-	for _, earlier := range w.steps[w.settled:] {
-		if _, isListed := s.listed[earlier.Path]; !isListed && (w.written[earlier.Path] || s.holder(earlier.Path) != "") {
-			now := w.files[earlier.Path]
-			n.Steps = append(n.Steps, step{change: change{Path: earlier.Path, Before: now, After: now}, By: byLaunch})
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.listed)) {
-		if now, isKnown := w.files[name]; isKnown {
-			n.Steps = append(n.Steps, step{change: change{Path: name, Before: s.listed[name].head, After: now}, By: byLaunch})
-		}
-	}
-	return w.write(n)
-}
-
-// HasUncommitted reports whether the run has changes that none of its commits has taken.
-func (r *Record) HasUncommitted() bool {
-	w := r.own()
-	defer w.mu.Unlock()
-	leftOut := slices.ContainsFunc(w.commits, func(c Commit) bool { return len(c.Ignored) > 0 })
-	return leftOut || slices.ContainsFunc(w.steps[w.settled:], isRuns)
-}
-
-// Commits returns what each commit node of the run did, in order.
-func (r *Record) Commits() []Commit {
-	w := r.own()
-	defer w.mu.Unlock()
-	return slices.Clone(w.commits)
 }

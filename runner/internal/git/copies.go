@@ -14,6 +14,7 @@ import (
 
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/internal/process"
+	"github.com/combo-flows/combo/runner/internal/unshared"
 )
 
 // Copy is a tree in which one branch of a block works. It has the fields of the journal's.
@@ -113,7 +114,7 @@ func (cs *Copies) Gone(ctx context.Context, c Copy) (why string, err error) {
 	if work, err := cs.Repo.own.resolve(ctx, heads+c.Branch); work != "" || err != nil {
 		return "", err
 	}
-	if exists(t.top) {
+	if unshared.Exists(t.top) {
 		return fmt.Sprintf("git no longer knows its folder as a worktree; its files are still in %s", t.top), nil
 	}
 	return fmt.Sprintf("its folder %s was deleted, and its work is not on the branch %s", t.top, c.Branch), nil
@@ -127,7 +128,7 @@ func (cs *Copies) Close(ctx context.Context, c Copy) error {
 
 // CloseInhabited is [Copies.Close] for a copy that was the own tree of a run with that record.
 func (cs *Copies) CloseInhabited(ctx context.Context, c Copy, record *Record) error {
-	w := record.own()
+	w := record.lockOwn()
 	known := w.clone()
 	w.mu.Unlock()
 	return cs.close(ctx, c, func(t tree) (snapshot, error) { return t.snapshotThrough(ctx, known) })

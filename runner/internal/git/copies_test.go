@@ -15,6 +15,7 @@ import (
 
 	"github.com/combo-flows/combo/runner/gittest"
 	"github.com/combo-flows/combo/runner/internal/process"
+	"github.com/combo-flows/combo/runner/internal/unshared"
 )
 
 const tenLines = "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n"
@@ -64,7 +65,9 @@ func TestEveryKindOfChangeLands(t *testing.T) {
 			w.same("", w.land(c, w.root))
 			w.same(want, w.Files())
 			private, _ := os.Stat(w.Path("private"))
-			w.same([]any{index, head, false, os.FileMode(0o600)}, []any{w.Read(".git/index"), w.Git("rev-parse", "HEAD"), exists(w.Path("gone")), private.Mode()})
+			w.same([]any{index, head, false, os.FileMode(0o600)}, []any{
+				w.Read(".git/index"), w.Git("rev-parse", "HEAD"), unshared.Exists(w.Path("gone")), private.Mode(),
+			})
 			w.nothingIsLeft()
 		})
 	}
@@ -188,7 +191,9 @@ func TestWhereTheProjectIs(t *testing.T) {
 func TestSetupEntersNoPatch(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, map[string]string{".gitignore": "node_modules/\n", "lock": "1\n"})
-	w.copies.Setup = &process.Script{Path: "setup.sh", Content: "set -e; mkdir node_modules; touch node_modules/x; ln -sn nowhere link; echo 2 >>lock"}
+	w.copies.Setup = &process.Script{
+		Path: "setup.sh", Content: "set -e; mkdir node_modules; touch node_modules/x; ln -sn nowhere link; echo 2 >>lock",
+	}
 	c, work := w.open("a", w.root)
 	work.Write("new", "x")
 	work.Write(".env", "secret")
@@ -270,7 +275,7 @@ func TestGone(t *testing.T) {
 	work.Write("a", "work")
 	w.same("", gone(c))
 	w.ok(w.copies.Close(t.Context(), c))
-	w.same([]any{"", false}, []any{gone(c), exists(c.Dir)})
+	w.same([]any{"", false}, []any{gone(c), unshared.Exists(c.Dir)})
 	w.ok(w.copies.Reopen(t.Context(), c))
 	w.same("M  a", work.Git("status", "-s"))
 	work.Remove(".")
@@ -297,7 +302,8 @@ func (w *world) each(items, concurrency int) int {
 			entries, _ := os.ReadDir(w.Path(".git/worktrees"))
 			folders, _ := os.ReadDir(w.copies.Dir)
 			seen[i] = max(len(entries), len(folders))
-			return errors.Join(os.WriteFile(filepath.Join(copies[i].Dir, fmt.Sprint(i)), []byte(copies[i].Dir), 0o600), w.copies.Close(ctx, copies[i]))
+			return errors.Join(os.WriteFile(filepath.Join(copies[i].Dir, fmt.Sprint(i)), []byte(copies[i].Dir), 0o600),
+				w.copies.Close(ctx, copies[i]))
 		})
 	}
 	w.ok(group.Wait())
@@ -324,7 +330,8 @@ func BenchmarkCopies(b *testing.B) {
 	for b.Loop() {
 		most = max(most, w.each(300, 8))
 	}
-	if b.ReportMetric(float64(most), "worktrees"); most > 8 {
+	b.ReportMetric(float64(most), "worktrees")
+	if most > 8 {
 		b.Errorf("%d worktrees at once", most)
 	}
 }

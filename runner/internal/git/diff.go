@@ -143,7 +143,8 @@ type head struct {
 
 func (h *head) Write(p []byte) (int, error) {
 	room := longestStored - len(h.kept)
-	h.kept, h.cut = append(h.kept, p[:min(len(p), room)]...), h.cut || len(p) > room
+	h.kept = append(h.kept, p[:min(len(p), room)]...)
+	h.cut = h.cut || len(p) > room
 	return len(p), nil
 }
 

@@ -17,7 +17,8 @@ const guardEditor = `guard() { ! git diff-index --cached --name-only -z "$COMBO_
 // guardHooks makes a commit from a temporary index fail if a hook stages any of some paths,
 // as one that runs `git add` does with the person's work. taken then names them.
 func (t tree) guardHooks(ctx context.Context, command *process.Command, guarded []string) (taken func() []string, err error) {
-	takenFile, guardedFile := filepath.Join(filepath.Dir(t.index), "taken"), filepath.Join(filepath.Dir(t.index), "guarded")
+	takenFile := filepath.Join(filepath.Dir(t.index), "taken")
+	guardedFile := filepath.Join(filepath.Dir(t.index), "guarded")
 	taken = func() []string {
 		lines, _ := os.ReadFile(takenFile) // It is there only if the guard ran.
 		return strings.FieldsFunc(string(lines), func(r rune) bool { return r == '\n' })

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/combo-flows/combo/runner/internal/process"
+	"github.com/combo-flows/combo/runner/internal/unshared"
 )
 
 var killGit = flag.Bool("killgit", false, "also SIGKILL the last git command of each life, at a random instant; use with -count")
@@ -27,7 +28,8 @@ func (w *world) dies(n int, act func() error) bool {
 	processes, timer := w.copies.Repo.processes, time.NewTimer(time.Hour)
 	defer func() { timer.Stop() }()
 	w.copies.Repo.step = func() {
-		if n--; n == 1 && *killGit {
+		n--
+		if n == 1 && *killGit {
 			timer = time.AfterFunc(rand.N(3*time.Millisecond), processes.Kill)
 		} else if n == 0 {
 			close(dead)
@@ -84,7 +86,7 @@ func TestKilledOpeningAndClosing(t *testing.T) {
 	want["a"] = "work"
 	closeIt, reopen := func(Once) error { return w.copies.Close(ctx, c) }, func(Once) error { return w.copies.Reopen(ctx, c) }
 	w.killEverywhere(func() {}, closeIt, func() {
-		w.same(false, exists(c.Dir))
+		w.same(false, unshared.Exists(c.Dir))
 		w.ok(reopen(Once{}))
 		whole()
 	})
@@ -94,7 +96,8 @@ func TestKilledOpeningAndClosing(t *testing.T) {
 
 func TestKilledLanding(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
-	w, ctx := newWorld(t, map[string]string{"text": tenLines, "file": "x", "folder/f": "x", "log": "x\nx\nx\nx\n"}), t.Context()
+	w := newWorld(t, map[string]string{"text": tenLines, "file": "x", "folder/f": "x", "log": "x\nx\nx\nx\n"})
+	ctx := t.Context()
 	c, work := w.open("a", w.root)
 	work.Remove("file")
 	work.Remove("folder")

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/combo-flows/combo/runner/internal/unshared"
 )
 
 // abandoned is how long a lock must stand unchanged before it is taken for a dead command's.
@@ -58,7 +60,7 @@ func removeAbandoned(lock string, since time.Time) {
 
 // vanishes waits a moment for a lock of the user's, such as an editor takes for its `git status`, and reports whether it is gone.
 func vanishes(lock string) bool {
-	for begun := time.Now(); exists(lock); time.Sleep(10 * time.Millisecond) {
+	for begun := time.Now(); unshared.Exists(lock); time.Sleep(10 * time.Millisecond) {
 		if time.Since(begun) > time.Second {
 			return false
 		}

@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 )
 
 const (
@@ -35,18 +32,22 @@ func (w *watched) look(ctx context.Context, since cause, doing *activity) (*surv
 	if w.broken != nil {
 		return nil, w.broken
 	}
-	s, err := w.reader.in("").survey(ctx, slices.Sorted(maps.Keys(w.heads)))
+	s, err := w.reader.inRepo().survey(ctx, slices.Sorted(maps.Keys(w.heads)))
 	if err != nil {
 		return nil, err
 	}
-	l := &look{watched: w, survey: s, cause: since, before: maps.Clone(w.files), after: map[string]version{}}
-	l.unread, l.rewritten, l.unwatched = map[string]bool{}, map[string]bool{}, map[string]bool{}
-	l.note = note{Heads: map[string]string{}, Sighted: map[string]sighting{}, Files: map[string]version{}, Doing: doing}
+	l := &look{
+		watched: w, survey: s, cause: since,
+		note:   note{Heads: map[string]string{}, Sighted: map[string]sighting{}, Files: map[string]version{}, Doing: doing},
+		before: maps.Clone(w.files), after: map[string]version{},
+		unread: map[string]bool{}, rewritten: map[string]bool{}, unwatched: map[string]bool{},
+	}
+	// First gather in l.before each path that may have changed. Then read those, and say who changed each.
 	if err := l.followHeads(ctx); err != nil {
 		return nil, err
 	}
 	l.sift()
-	if w.opening {
+	if w.catchingUp {
 		l.takeUnwatched(ctx)
 	}
 	if err := l.read(ctx); err != nil {
@@ -112,7 +113,7 @@ func (l *look) startOf(top string, repo surveyed) string {
 
 func (l *look) takeMoved(name string, c change) {
 	// What the person has committed is private no more.
-	if c.After.exists() && l.foreign(name) && l.authorOf(name) == "" {
+	if c.After.exists() && l.foreign(name) && l.authorOf(name) == byPerson {
 		l.note.Sighted[name] = committedSince
 	}
 	if _, known := l.before[name]; known {
@@ -120,7 +121,7 @@ func (l *look) takeMoved(name string, c change) {
 	}
 	_, isListed := l.listed[name]
 	// The person's checkout needs no note, and a secret that an agent has committed is still a secret.
-	if l.authorOf(name) == "" || !c.Before.exists() && l.foreign(name) {
+	if l.authorOf(name) == byPerson || !c.Before.exists() && l.foreign(name) {
 		return
 	}
 	l.before[name] = c.Before
@@ -131,9 +132,10 @@ func (l *look) takeMoved(name string, c change) {
 
 // takeUnwatched takes in the files that are marked assume-unchanged or skip-worktree. No status shows a change to one.
 func (l *look) takeUnwatched(ctx context.Context) {
-	for _, name := range l.reader.in("").unwatched(ctx) {
+	for _, name := range l.reader.inRepo().unwatched(ctx) {
 		if _, known := l.before[name]; !known {
-			l.before[name], l.unwatched[name] = version{}, true
+			l.before[name] = version{}
+			l.unwatched[name] = true
 		}
 	}
 }
@@ -155,7 +157,8 @@ func (l *look) read(ctx context.Context) error {
 		stamped := l.reader.stamped(info, was)
 		optional := l.isOptional(name)
 		if optional && !was.exists() && info.Size() <= largestUntracked {
-			files, bytes = files+1, bytes+info.Size()
+			files++
+			bytes += info.Size()
 		}
 		overBudget := !was.exists() && (files > mostUntracked || bytes > mostUntrackedBytes)
 		if stamped == was || optional && (info.Size() > largestUntracked || overBudget) {
@@ -176,89 +179,13 @@ func (l *look) isOptional(name string) bool {
 	return untracked && !l.touched[name] && l.authorOf(name) != byRun
 }
 
-// attribute makes a step of each change that has an author, and keeps both of its versions.
-func (l *look) attribute(ctx context.Context) error {
-	var committed []listing
-	for _, name := range slices.Sorted(maps.Keys(l.before)) {
-		s := step{change: change{Path: name, Before: l.before[name], After: l.after[name]}, By: l.authorOf(name), Visit: l.cause.Visit}
-		s.Direct = l.rewritten[name]
-		if expected, ok := l.cause.Expected[name]; ok {
-			done, err := l.stepOf(ctx, s.change, expected)
-			if err != nil {
-				return err
-			}
-			if done != nil {
-				l.note.Steps = append(l.note.Steps, step{change: *done, By: byRun, Visit: s.Visit, Direct: true})
-				l.note.Files[name] = s.After
-				continue
-			}
-		}
-		_, known := l.files[name]
-		switch {
-		case known && s.Before.sameBytes(s.After):
-		case s.By == "" || l.unwatched[name] || s.Before.sameBytes(s.After):
-			l.note.Files[name] = s.After
-		default:
-			l.note.Steps = append(l.note.Steps, s)
-			// With these, a diff and an undo outlive a history that was rewritten and pruned.
-			if !known {
-				committed = append(committed, listing{path: name, head: s.Before})
-			}
-			if l.unread[name] {
-				committed = append(committed, listing{path: name, head: s.After})
-			}
-		}
-	}
-	return l.fetch(ctx, committed, l.reader.tree)
-}
-
-// authorOf returns who made a change at a path, if there is one. It is empty for the person.
-func (l *look) authorOf(name string) author {
-	switch {
-	case l.cause.By == "":
-		return ""
-	case l.cause.killed && !l.precedesKill(name):
-		return ""
-	case l.cause.By == byNobody && l.touched[name]:
-		return byRun
-	}
-	return l.cause.By
-}
-
-// precedesKill reports whether a path was changed while a killed life's command or check was still watched.
-func (l *look) precedesKill(name string) bool {
-	if changed := changedAt(l.reader.path(name)); !changed.IsZero() {
-		return changed.Before(l.cause.until)
-	}
-	// Of a file that is gone, only the folder around it can tell.
-	gone, around := name, l.reader.top
-	for folder := range folders(name) {
-		if l.reader.lstat(folder) != nil {
-			around = l.reader.path(folder)
-			break
-		}
-		gone = folder
-	}
-	// Any later save in that folder hides the time, and then the command's own words are all there is to go by.
-	return changedAt(around).Before(l.cause.until) || names(l.cause.Command, name) || names(l.cause.Command, gone)
-}
-
-// names reports whether a shell command has a word, or a pattern, that ends in the last part of a path.
-func names(command, name string) bool {
-	words := strings.FieldsFunc(command, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`;&|()<>"'`, r) })
-	return slices.ContainsFunc(words, func(word string) bool {
-		matches, _ := path.Match(path.Base(word), path.Base(name))
-		return matches && path.Base(word) != "*"
-	})
-}
-
 // finish writes the note, unless it says nothing new.
 func (l *look) finish() error {
 	n := l.note
-	sameActivity := n.Doing == nil || n.Doing.Visit == l.doing.Visit && n.Doing.By == l.doing.By && n.Doing.Command == l.doing.Command &&
-		len(l.doing.Expected) == 0
-	if sameActivity && len(n.Moved)+len(n.Heads)+len(n.Sighted)+len(n.Files)+len(n.Steps) == 0 {
+	sameActivity := n.Doing == nil || n.Doing.sameAs(l.doing)
+	foundNothing := len(n.Moved)+len(n.Heads)+len(n.Sighted)+len(n.Files)+len(n.Steps) == 0
+	if sameActivity && foundNothing {
 		return nil
 	}
-	return l.write(n)
+	return l.writeNote(n)
 }

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,10 +9,11 @@ import (
 )
 
 // author is who made a change, as far as a commit and an undo need to know.
-// The person has none: their changes are only what lies between the steps.
 type author string
 
 const (
+	// byPerson makes no step: the person's changes are only what lies between the steps.
+	byPerson author = ""
 	// byRun is a file tool, a landing, a command, or a check in a file that the run had changed.
 	byRun author = "run"
 	// byNobody is a change to any other file during a check. It is committed, and never taken back.
@@ -40,6 +40,11 @@ type activity struct {
 	Command string `json:"command,omitempty"`
 	// Expected holds the blob that a file tool or a landing is about to give each path. It is empty for a deletion.
 	Expected map[string]string `json:"expected,omitempty"`
+}
+
+// sameAs reports whether noting a after earlier would say nothing new. Noting any activity ends what was expected.
+func (a activity) sameAs(earlier activity) bool {
+	return a.Visit == earlier.Visit && a.By == earlier.By && a.Command == earlier.Command && len(earlier.Expected) == 0
 }
 
 // move is a private file or folder that a command has moved. The record has none of its content.
@@ -74,11 +79,14 @@ type note struct {
 	Undone bool     `json:"undone,omitempty"`
 }
 
-// escaped returns the note with each path in a form that JSON keeps, or with convert, back from it.
-func (n note) escaped(convert func(string) string) note {
-	n.Heads, n.Sighted = convertKeys(n.Heads, convert), convertKeys(n.Sighted, convert)
-	n.Kept, n.Files = convertKeys(n.Kept, convert), convertKeys(n.Files, convert)
-	n.Steps, n.Undo = slices.Clone(n.Steps), slices.Clone(n.Undo)
+// withPaths returns the note with each path converted: by [quotePath] on its way to the log, and by [unquotePath] on its way back.
+func (n note) withPaths(convert func(string) string) note {
+	n.Heads = convertKeys(n.Heads, convert)
+	n.Sighted = convertKeys(n.Sighted, convert)
+	n.Kept = convertKeys(n.Kept, convert)
+	n.Files = convertKeys(n.Files, convert)
+	n.Steps = slices.Clone(n.Steps)
+	n.Undo = slices.Clone(n.Undo)
 	for i := range n.Steps {
 		n.Steps[i].Path = convert(n.Steps[i].Path)
 	}
@@ -118,96 +126,3 @@ func unquotePath(name string) string {
 	}
 	return name
 }
-
-// history is what the notes on one tree add up to.
-type history struct {
-	sieve
-	// began is the commit at which HEAD was first seen, and heads is nil until then.
-	began string
-	heads map[string]string
-	// files holds, as it was last seen, every path that has ever differed from its HEAD or been written.
-	// Any other path is as its HEAD has it.
-	files map[string]version
-	steps []step
-	moves []move
-	// touched holds the paths of the run's steps, and wroteAt is the time of the last.
-	touched map[string]bool
-	wroteAt time.Time
-	// settled counts the steps that are not left to commit.
-	settled int
-	doing   activity
-	commits []Commit
-	undo    []change
-	undone  bool
-}
-
-func newHistory() history {
-	return history{
-		sieve: sieve{sighted: map[string]sighting{}, made: map[string]bool{}, written: map[string]bool{}},
-		files: map[string]version{}, touched: map[string]bool{},
-	}
-}
-
-func (h *history) apply(n note) {
-	if h.heads == nil {
-		h.began, h.heads = n.Heads[""], map[string]string{}
-	}
-	maps.Copy(h.heads, n.Heads)
-	maps.Copy(h.sighted, n.Sighted)
-	h.fillIn(n.Kept)
-	h.moves = append(h.moves, n.Moved...)
-	h.settled = max(h.settled, n.Settled)
-	for _, s := range n.Steps {
-		h.add(s, n.At)
-	}
-	maps.Copy(h.files, n.Files)
-	if n.Doing != nil {
-		h.doing = *n.Doing
-	}
-	if n.Commit != nil {
-		h.commits = append(h.commits, *n.Commit)
-	}
-	h.undo = append(h.undo, n.Undo...)
-	h.undone = h.undone || n.Undone
-}
-
-func (h *history) add(s step, at time.Time) {
-	h.steps = append(h.steps, s)
-	h.files[s.Path] = s.After
-	if s.By != byRun {
-		return
-	}
-	h.touched[s.Path], h.wroteAt = true, at
-	if !s.Before.exists() {
-		h.made[s.Path] = true
-	}
-	if s.Direct && h.made[s.Path] {
-		h.written[s.Path] = true
-	}
-}
-
-// fillIn puts the content of files in the place of their stamps.
-func (h *history) fillIn(kept map[string]version) {
-	if len(kept) == 0 {
-		return
-	}
-	for i, s := range h.steps {
-		if content, ok := kept[s.Path]; ok && s.After == h.files[s.Path] {
-			h.steps[i].After = content
-		}
-	}
-	maps.Copy(h.files, kept)
-}
-
-// byPath groups the changes of the steps that pass a test, each path's in order.
-func byPath(steps []step, wanted func(step) bool) map[string][]change {
-	changes := map[string][]change{}
-	for _, s := range steps {
-		if wanted(s) {
-			changes[s.Path] = append(changes[s.Path], s.change)
-		}
-	}
-	return changes
-}
-
-func isRuns(s step) bool { return s.By == byRun }

@@ -16,6 +16,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/combo-flows/combo/runner/internal/unshared"
 )
 
 // in returns the tree with its objects in another folder, and none of the repository's.
@@ -24,6 +26,9 @@ func (t tree) in(objects string) tree {
 	t.objects = objects
 	return t
 }
+
+// inRepo undoes [tree.in]: git sees the repository's own objects again, as it must to read HEAD or the index.
+func (t tree) inRepo() tree { return t.in("") }
 
 // withObjects gives use the tree with an empty temporary folder of objects.
 func (t tree) withObjects(use func(scratch tree) error) error {
@@ -36,7 +41,7 @@ func (t tree) borrowing(folders ...string) error {
 	if err := os.MkdirAll(info, 0o700); err != nil {
 		return err
 	}
-	folders = slices.DeleteFunc(folders, func(folder string) bool { return !exists(folder) })
+	folders = slices.DeleteFunc(folders, func(folder string) bool { return !unshared.Exists(folder) })
 	return os.WriteFile(filepath.Join(info, "alternates"), []byte(strings.Join(folders, "\n")+"\n"), 0o600)
 }
 

@@ -126,7 +126,8 @@ func (cs *Copies) takeBase(ctx context.Context, t tree, start string) (string, e
 	if mark.Base, err = t.commit(ctx, s, start, setupMessage); err != nil {
 		return "", err
 	}
-	if mark.SetUp = mark.Base != start; mark.SetUp {
+	mark.SetUp = mark.Base != start
+	if mark.SetUp {
 		if err := t.moveTo(ctx, mark.Base, mark.Base); err != nil {
 			return "", err
 		}

@@ -13,10 +13,10 @@ import (
 
 // Changed returns, in order, the paths that the run has changed in its own tree.
 func (r *Record) Changed() []string {
-	w := r.own()
+	w := r.lockOwn()
 	defer w.mu.Unlock()
 	var paths []string
-	for name, changes := range byPath(w.steps, isRuns) {
+	for name, changes := range byPath(w.steps, isByRun) {
 		if slices.ContainsFunc(chained(changes), func(c change) bool { return !c.Before.same(c.After) }) {
 			paths = append(paths, name)
 		}
@@ -27,7 +27,7 @@ func (r *Record) Changed() []string {
 
 // WroteAt returns when the run last changed its own tree. It is zero if it never has, or if that was taken back.
 func (r *Record) WroteAt() time.Time {
-	w := r.own()
+	w := r.lockOwn()
 	defer w.mu.Unlock()
 	if w.undone {
 		return time.Time{}
@@ -82,7 +82,7 @@ func (w *watched) shown(visit string) []step {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(w.steps), func(s step) bool {
-		return !isRuns(s) || w.foreign(s.Path) || visit != "" && !journal.Under(s.Visit, visit)
+		return !isByRun(s) || w.foreign(s.Path) || visit != "" && !journal.Under(s.Visit, visit)
 	})
 }
 
@@ -91,7 +91,7 @@ func (r *Record) firstVersions(t tree) map[string]version {
 	if r == nil {
 		return nil
 	}
-	w := r.lock(t)
+	w := r.lockTree(t)
 	defer w.mu.Unlock()
 	first := map[string]version{}
 	for _, s := range slices.Backward(w.steps) {
@@ -113,7 +113,7 @@ func (r *Record) writeSteps(ctx context.Context, steps []step, out io.Writer, fl
 		if err := scratch.borrowing(r.objects()); err != nil {
 			return err
 		}
-		for _, changes := range byPath(steps, isRuns) {
+		for _, changes := range byPath(steps, isByRun) {
 			parts, err := scratch.combine(ctx, changes)
 			if err != nil {
 				return err
@@ -168,7 +168,8 @@ func (t tree) writePatch(ctx context.Context, changes []change, out io.Writer, f
 	for _, c := range changes {
 		unreadable := c.After.Stamp != ""
 		if !c.Before.same(c.After) && !unreadable && (!c.ofSubmodule() || !holders[c.Path]) {
-			forward, backward = append(forward, c), append(backward, c.reversed())
+			forward = append(forward, c)
+			backward = append(backward, c.reversed())
 		}
 	}
 	if len(forward) == 0 {

@@ -107,7 +107,7 @@ func (t tree) put(ctx context.Context, label string, changes []change, signature
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	// Deletions go first, since a file may take the place of a folder.
+	// Deletions, which have no mode, go first, since a file may take the place of a folder.
 	changes = slices.Clone(changes)
 	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(a.After.Mode, b.After.Mode) })
 	var skipped error
@@ -146,7 +146,8 @@ func (t tree) writeDrafts(ctx context.Context, drafts string, changes []change) 
 	var blobs []string
 	for _, c := range changes {
 		if c.After.Raw != "" {
-			exact, blobs = append(exact, c), append(blobs, c.After.Raw)
+			exact = append(exact, c)
+			blobs = append(blobs, c.After.Raw)
 		} else {
 			converted = append(converted, c)
 		}

@@ -178,7 +178,8 @@ func (r *reader) keep(ctx context.Context, unseen map[string]reading) error {
 		case r.hasOtherLineEnds(name, found.ID):
 			converted = append(converted, name)
 		default:
-			filtered, filteredIDs = append(filtered, name), append(filteredIDs, found.ID)
+			filtered = append(filtered, name)
+			filteredIDs = append(filteredIDs, found.ID)
 		}
 		unseen[name] = found
 	}
@@ -226,7 +227,7 @@ func (r *reader) keepBytes(ctx context.Context, names []string, found map[string
 		inIndex[i] = ":0:" + strings.ReplaceAll(name, "\n", "")
 	}
 	// `git add` leaves the line ends of a file that was committed with CRLF, which `git hash-object` does not know.
-	return r.in("").eachBlob(ctx, inIndex, func(i int, content io.Reader) error {
+	return r.inRepo().eachBlob(ctx, inIndex, func(i int, content io.Reader) error {
 		staged, err := io.ReadAll(content)
 		if file := found[names[i]]; bytes.Contains(staged, []byte("\r\n")) {
 			file.ID = file.Raw

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/combo-flows/combo/runner/internal/process"
+	"github.com/combo-flows/combo/runner/internal/unshared"
 )
 
 // CanCommit returns why a run's commit is sure to fail, with the remedy, or nil.
@@ -51,7 +52,7 @@ func (r *Repo) operation() error {
 		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
 		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"sequencer", "cherry-pick"}, {"BISECT_LOG", "bisect"},
 	} {
-		if exists(filepath.Join(r.own.gitDir, op.file)) {
+		if unshared.Exists(filepath.Join(r.own.gitDir, op.file)) {
 			return fmt.Errorf("a `git %s` is in progress in %s; finish or abort it first", op.command, r.own.top)
 		}
 	}

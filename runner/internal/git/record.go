@@ -5,11 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"sync"
-	"time"
 )
 
 // Log is where a [Record] keeps its notes.
@@ -39,29 +36,6 @@ type Record struct {
 	order []string
 }
 
-// watched is one tree of a record.
-type watched struct {
-	record *Record
-	key    string
-
-	// mu guards all below, and is held through each look and each direct change.
-	mu sync.Mutex
-	history
-	// reader is nil until this life has caught up with the tree.
-	reader *reader
-	// opening is set during a life's first look.
-	opening bool
-	// stamps and stampedAt are what [watched.stampUnlisted] found.
-	stamps    map[string]fs.FileInfo
-	stampedAt time.Time
-	// busy are the commands and checks at work, and stopPulse is set while there is one.
-	busy      []*activity
-	stopPulse func()
-	// broken is why the end of a change could not be noted. A later look in this life would
-	// take that change for the person's, so there is none: the next life finishes it, as after a kill.
-	broken error
-}
-
 // ReadRecord returns the record that has these lines in its log, and its blobs in dir.
 // It can tell what the run changed. For anything else, see [Record.Attach].
 func ReadRecord(dir string, lines []byte) (*Record, error) {
@@ -73,7 +47,7 @@ func ReadRecord(dir string, lines []byte) (*Record, error) {
 		if err := json.Unmarshal(line, &n); err != nil {
 			return nil, fmt.Errorf("line %d of the record in %s is damaged: %w", number, dir, err)
 		}
-		r.watched(n.Tree).apply(n.escaped(unquotePath))
+		r.watched(n.Tree).apply(n.withPaths(unquotePath))
 	}
 	return r, nil
 }
@@ -96,8 +70,8 @@ func (r *Record) watched(key string) *watched {
 	return r.trees[key]
 }
 
-// lock takes the history of a tree, which the caller unlocks.
-func (r *Record) lock(t tree) *watched {
+// lockTree takes the history of a tree, which the caller unlocks.
+func (r *Record) lockTree(t tree) *watched {
 	key := ""
 	if t.gitDir != r.repo.own.gitDir {
 		key = filepath.Base(t.top)
@@ -107,8 +81,8 @@ func (r *Record) lock(t tree) *watched {
 	return w
 }
 
-// own takes the history of the run's own tree, which the caller unlocks.
-func (r *Record) own() *watched {
+// lockOwn takes the history of the run's own tree, which the caller unlocks.
+func (r *Record) lockOwn() *watched {
 	w := r.watched("")
 	w.mu.Lock()
 	return w
@@ -116,9 +90,9 @@ func (r *Record) own() *watched {
 
 // Unfinished reports whether something is at work in the run's own tree, or was when a life was killed.
 func (r *Record) Unfinished() bool {
-	w := r.own()
+	w := r.lockOwn()
 	defer w.mu.Unlock()
-	return w.doing.By != "" || len(w.doing.Expected) > 0
+	return w.doing.By != byPerson || len(w.doing.Expected) > 0
 }
 
 // Uncommitted says whose the work is that a record finds at its first look.
@@ -131,71 +105,23 @@ const (
 	// OfRun is that of earlier lives, which kept no record.
 	OfRun = Uncommitted(byRun)
 	// OfPerson stays the person's.
-	OfPerson = Uncommitted("")
+	OfPerson = Uncommitted(byPerson)
 )
 
 // Begin looks at the run's own tree at the start of a life. Without it, the first change does that.
 func (r *Record) Begin(ctx context.Context, first Uncommitted) error {
-	w := r.own()
+	w := r.lockOwn()
 	defer w.mu.Unlock()
 	return w.catchUp(ctx, r.repo.own, author(first))
 }
 
 // End looks at the run's own tree at the end of a life that has looked at it before.
 func (r *Record) End(ctx context.Context) error {
-	w := r.own()
+	w := r.lockOwn()
 	defer w.mu.Unlock()
 	if w.reader == nil {
 		return nil
 	}
 	_, err := w.look(ctx, cause{}, nil)
 	return err
-}
-
-// catchUp takes a life's first look at a tree. A killed life may have left a change unfinished.
-func (w *watched) catchUp(ctx context.Context, t tree, first author) error {
-	if w.reader != nil {
-		return w.broken
-	}
-	if err := os.MkdirAll(w.record.objects(), 0o700); err != nil {
-		return err
-	}
-	since := cause{activity: activity{By: first}, first: true}
-	if w.heads != nil {
-		since = cause{activity: w.doing, killed: true, until: w.watchedUntil()}
-		t.clearDraftsOf(w.doing)
-	}
-	w.reader = newReader(t.in(w.record.objects()))
-	w.opening = true
-	_, err := w.look(ctx, since, &activity{})
-	w.opening = false
-	if err != nil {
-		w.reader = nil
-	}
-	return err
-}
-
-// write makes a note durable, and only then true.
-func (w *watched) write(n note) error {
-	n.Tree, n.At = w.key, time.Now().UTC()
-	if err := w.record.log.Append(n.escaped(quotePath)); err != nil {
-		return fmt.Errorf("%w: %w", ErrNotRecorded, err)
-	}
-	w.apply(n)
-	return nil
-}
-
-// sieveOf returns what is private in a tree now. r may be nil.
-func (r *Record) sieveOf(ctx context.Context, t tree) (sieve, error) {
-	if r == nil {
-		return sieve{}, nil
-	}
-	w := r.lock(t)
-	defer w.mu.Unlock()
-	if w.heads != nil {
-		if err := w.catchUp(ctx, t, ""); err != nil {
-			return sieve{}, err
-		}
-	}
-	return w.clone(), nil
 }

@@ -161,7 +161,8 @@ func TestKilledChanges(t *testing.T) {
 	w := newWorld(t, map[string]string{"a": "a", "b": "b"})
 	before, ctx := w.Files(), t.Context()
 	fresh := func() {
-		w.notes, w.recordDir = &memoryLog{}, t.TempDir()
+		w.notes = &memoryLog{}
+		w.recordDir = t.TempDir()
 		w.Git("reset", "-q", "--hard")
 		w.Git("clean", "-qfd")
 		w.newLife()
@@ -193,7 +194,8 @@ func BenchmarkRecordAgainstGit(b *testing.B) {
 		"unchanged": func(int) {},
 		"one-file":  func(n int) { w.Write("fmt/print.go", fmt.Sprint(n)) },
 		"first": func(int) {
-			w.notes, w.recordDir = &memoryLog{}, b.TempDir()
+			w.notes = &memoryLog{}
+			w.recordDir = b.TempDir()
 			w.newLife()
 		},
 	} {
@@ -210,7 +212,8 @@ func BenchmarkRecordAgainstGit(b *testing.B) {
 				}
 				middle := time.Now()
 				w.Git("status", "--porcelain")
-				ours, gits = ours+middle.Sub(start), gits+time.Since(middle)
+				ours += middle.Sub(start)
+				gits += time.Since(middle)
 			}
 			b.ReportMetric(float64(ours)/float64(b.N), "ns/op")
 			b.ReportMetric(float64(ours)/float64(gits), "x-git")
@@ -263,7 +266,8 @@ func TestSaveDuringALandingOrAnUndoIsKept(t *testing.T) {
 			w.ok(w.copies.Close(t.Context(), c))
 			left := n
 			save := func() {
-				if left--; left == 0 {
+				left--
+				if left == 0 {
 					w.Write("z", mine(w.Read("z")))
 				}
 			}
@@ -278,7 +282,8 @@ func TestSaveDuringALandingOrAnUndoIsKept(t *testing.T) {
 				w.copies.Repo.step = save
 			}
 			w.ok(w.undo())
-			if saved = saved || left <= 0; saved {
+			saved = saved || left <= 0
+			if saved {
 				w.same(map[string]string{"a": tenLines, "z": mine(tenLines)}, w.Files())
 			}
 		}

@@ -1,11 +1,3 @@
-// Package git reads, commits and copies the user's tree, on real git.
-//
-// Only [Repo.OpenBranch] and [Record.Commit] touch the user's index or HEAD, and
-// only Commit runs their hooks. Everything else goes through plumbing and a
-// temporary index, so their configuration changes nothing.
-//
-// The process may be killed inside any operation. Asking for it again finishes
-// it, and never does it twice: see [Once] and [Copies].
 package git
 
 import (
@@ -19,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/combo-flows/combo/runner/internal/process"
+	"github.com/combo-flows/combo/runner/internal/unshared"
 )
 
 var (
@@ -79,10 +72,12 @@ type Repo struct {
 func Find(ctx context.Context, processes *process.Runner, dir string) (*Repo, error) {
 	r := &Repo{processes: processes, step: func() {}}
 	here := tree{repo: r, top: dir}
-	out, err := here.git(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix", "--show-object-format")
+	out, err := here.git(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir",
+		"--show-prefix", "--show-object-format")
 	if outside(err) {
 		return nil, fmt.Errorf("%s is %w", dir, ErrNotARepository)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	lines := strings.Split(out, "\n")
@@ -90,7 +85,8 @@ func Find(ctx context.Context, processes *process.Runner, dir string) (*Repo, er
 		return nil, fmt.Errorf("git 2.31 or later is needed, and a path with no line break in it: git rev-parse said %q", out)
 	}
 	r.own = tree{repo: r, top: filepath.Clean(lines[0]), gitDir: filepath.Clean(lines[1])}
-	r.common, r.prefix = filepath.Clean(lines[2]), filepath.Clean(lines[3])
+	r.common = filepath.Clean(lines[2])
+	r.prefix = filepath.Clean(lines[3])
 	r.sha256 = lines[4] == "sha256"
 	r.trustsModes = sync.OnceValue(func() bool {
 		setting, _ := r.own.git(context.WithoutCancel(ctx), "config", "--type=bool", "core.fileMode")
@@ -115,7 +111,8 @@ func Tracked(ctx context.Context, processes *process.Runner, path string) (bool,
 	path, err := filepath.EvalSymlinks(path)
 	if errors.Is(err, os.ErrNotExist) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
 	// A project can hold a folder that looks like a bare repository, which must not answer for itself.
@@ -158,7 +155,13 @@ func (r *Repo) copyAt(dir string) tree {
 	return tree{repo: r, top: top, gitDir: filepath.Join(r.common, "worktrees", filepath.Base(top)), raw: true}
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+// nameOf returns the slash path from the tree's top to an absolute path, which need not exist.
+func (t tree) nameOf(path string) (name string, inside bool) {
+	top, errTop := unshared.RealPath(t.top)
+	target, errTarget := unshared.RealPath(path)
+	if errTop != nil || errTarget != nil {
+		return "", false
+	}
+	rel, inside := unshared.Under(top, target)
+	return filepath.ToSlash(rel), inside
 }

@@ -21,7 +21,9 @@ func TestNotARepository(t *testing.T) {
 	w := newWorld(t, map[string]string{".gitignore": "ignored/\nkept/*\n!kept/*.go\n"})
 	w.Write("ignored/project/a", "")
 	w.Write("kept/a.go", "")
-	for dir, want := range map[string]error{t.TempDir(): ErrNotARepository, w.Path("ignored/project"): ErrNotARepository, w.Path("kept"): nil} {
+	for dir, want := range map[string]error{
+		t.TempDir(): ErrNotARepository, w.Path("ignored/project"): ErrNotARepository, w.Path("kept"): nil,
+	} {
 		if _, err := Find(t.Context(), &process.Runner{}, dir); !errors.Is(err, want) {
 			t.Errorf("%s: got %v", dir, err)
 		}
@@ -33,7 +35,9 @@ func TestTracked(t *testing.T) {
 	w := newWorld(t, map[string]string{"runs/1/journal.jsonl": ""})
 	w.Write("runs/*/journal.jsonl", "")
 	w.Symlink("link", "runs/1")
-	for path, want := range map[string]bool{w.Path("runs/1"): true, w.Path("link"): true, w.Path("runs/*"): false, w.Path("none"): false, t.TempDir(): false} {
+	for path, want := range map[string]bool{
+		w.Path("runs/1"): true, w.Path("link"): true, w.Path("runs/*"): false, w.Path("none"): false, t.TempDir(): false,
+	} {
 		if got, err := Tracked(t.Context(), &process.Runner{}, path); got != want || err != nil {
 			t.Errorf("%s: got %v, %v", path, got, err)
 		}

@@ -40,6 +40,9 @@ const (
 	committedSince sighting = "committed"
 )
 
+// isOthers reports whether the path was someone else's when it was first seen, and is still private.
+func (s sighting) isOthers() bool { return s == othersSecret || s == othersIgnored }
+
 // private reports whether a file that differs from HEAD is to be left out.
 func (s sieve) private(entry listing) bool {
 	name := path.Base(entry.path)
@@ -140,7 +143,7 @@ func (t tree) ignoreRules(ctx context.Context, names []string) (map[string]strin
 func (t tree) isNested(name string) bool {
 	for folder := range folders(name) {
 		info := t.lstat(folder)
-		if info != nil && (!info.IsDir() || exists(t.path(folder+"/.git"))) {
+		if info != nil && (!info.IsDir() || unshared.Exists(t.path(folder+"/.git"))) {
 			return true
 		}
 	}

@@ -9,9 +9,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/combo-flows/combo/runner/internal/unshared"
 )
 
-func (t tree) hasSubmodules() bool { return exists(t.path(".gitmodules")) }
+func (t tree) hasSubmodules() bool { return unshared.Exists(t.path(".gitmodules")) }
 
 // gitlinks returns the commit of each submodule in the index, by path.
 func (t tree) gitlinks(ctx context.Context) (map[string]string, error) {
@@ -65,7 +67,8 @@ func (t tree) borrow(ctx context.Context, from tree, commit string) error {
 		return err
 	}
 	format, common, _ := strings.Cut(out, "\n")
-	if _, err := (tree{repo: t.repo, top: t.repo.own.top}).git(ctx, "init", "--quiet", "--template=", "--object-format="+format, t.top); err != nil {
+	outside := tree{repo: t.repo, top: t.repo.own.top}
+	if _, err := outside.git(ctx, "init", "--quiet", "--template=", "--object-format="+format, t.top); err != nil {
 		return err
 	}
 	err = os.WriteFile(filepath.Join(t.gitDir, "objects", "info", "alternates"), []byte(common+"/objects\n"), 0o600)

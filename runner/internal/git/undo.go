@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/combo-flows/combo/faults/durable"
 	"github.com/combo-flows/combo/faults/styled"
@@ -20,12 +18,12 @@ import (
 // returns the paths that it changed. First it saves what it takes back in the file at savePath, for `git apply`.
 // A second undo changes nothing, unless the first was killed.
 func (r *Record) Undo(ctx context.Context, savePath string) ([]string, error) {
-	w := r.own()
+	w := r.lockOwn()
 	defer w.mu.Unlock()
 	if w.undone {
 		return nil, nil
 	}
-	if err := w.catchUp(ctx, r.repo.own, ""); err != nil {
+	if err := w.catchUp(ctx, r.repo.own, byPerson); err != nil {
 		return nil, err
 	}
 	const label = "undo"
@@ -48,7 +46,7 @@ func (r *Record) Undo(ctx context.Context, savePath string) ([]string, error) {
 	for _, m := range w.moves {
 		paths = append(paths, m.From)
 	}
-	return paths, w.write(note{Undone: true})
+	return paths, w.writeNote(note{Undone: true})
 }
 
 func (w *watched) tryUndo(ctx context.Context, label, savePath string) error {
@@ -90,12 +88,14 @@ func (w *watched) moveBack() error {
 // planUndo returns the changes that would leave the tree without the run's steps.
 func (w *watched) planUndo(ctx context.Context) ([]change, error) {
 	// An undo that was cut short goes on with its own plan, in which a file that is done merges to itself.
-	back, outcome := map[string][]change{}, "nothing was taken back"
+	back := map[string][]change{}
 	for _, c := range w.undo {
-		back[c.Path], outcome = []change{c}, "an undo that was cut short cannot be finished"
+		back[c.Path] = []change{c}
 	}
+	outcome := "an undo that was cut short cannot be finished"
 	if len(back) == 0 {
-		steps := byPath(w.steps, isRuns)
+		outcome = "nothing was taken back"
+		steps := byPath(w.steps, isByRun)
 		if err := w.refuseCommitted(ctx, steps); err != nil {
 			return nil, err
 		}
@@ -114,6 +114,7 @@ func (w *watched) planUndo(ctx context.Context) ([]change, error) {
 		case err != nil:
 			return nil, err
 		case ok && c.Before.sameBytes(c.After):
+			// It is already without them.
 		case !ok:
 			conflicts = append(conflicts, name)
 		case c.ofSubmodule():
@@ -144,7 +145,7 @@ func backwards(changes []change) []change {
 
 // refuseCommitted refuses work that a branch holds, by the run's commit or by the person's.
 func (w *watched) refuseCommitted(ctx context.Context, steps map[string][]change) error {
-	t := w.reader.in("")
+	t := w.reader.inRepo()
 	for _, commit := range w.commits {
 		if commit.SHA == "" {
 			continue
@@ -174,7 +175,8 @@ func (w *watched) refuseCommitted(ctx context.Context, steps map[string][]change
 		}
 	}
 	if len(committed) > 0 {
-		return fmt.Errorf("nothing was taken back: the run's work in %s is committed; use `git revert`, or `git reset` first", styled.FirstOf(committed, 5))
+		return fmt.Errorf("nothing was taken back: the run's work in %s is committed; use `git revert`, or `git reset` first",
+			styled.FirstOf(committed, 5))
 	}
 	return nil
 }
@@ -183,48 +185,14 @@ func (w *watched) refuseCommitted(ctx context.Context, steps map[string][]change
 func (w *watched) holdsAny(ctx context.Context, committed version, changes []change) (bool, error) {
 	for _, c := range slices.Concat(chained(changes), changes) {
 		without, ok, err := w.mergeOnto(ctx, committed, []change{c.reversed()})
-		if err != nil || ok && !without.same(committed) {
-			return err == nil, err
+		if err != nil {
+			return false, err
+		}
+		if ok && !without.same(committed) {
+			return true, nil
 		}
 	}
 	return false, nil
-}
-
-// withLineEnds returns the version that a change leaves, with the line ends that it should have on disk if those were never seen.
-func (w *watched) withLineEnds(ctx context.Context, c change) (version, error) {
-	v := c.After
-	if v.Raw != "" || !v.isFile() {
-		return v, nil
-	}
-	size, isStaged := w.reader.in("").sizeOnDisk(ctx, c.Path, v.ID)
-	err := w.reader.eachBlob(ctx, []string{v.ID}, func(_ int, content io.Reader) error {
-		text, err := io.ReadAll(content)
-		if err != nil {
-			return err
-		}
-		// The index knows how long a committed file was on disk. Any other follows the file that it replaces.
-		asItIs := c.Before.ID != "" && c.Before.Raw == c.Before.ID
-		withCRLF := !asItIs && w.reader.hasOtherLineEnds(c.Path, c.Before.ID)
-		if isStaged {
-			asItIs, withCRLF = size == len(text), size == len(text)+bytes.Count(text, []byte("\n"))
-		}
-		switch {
-		case asItIs:
-			v.Raw = v.ID
-		case withCRLF && !bytes.Contains(text, []byte("\r\n")):
-			v.Raw, err = w.reader.writeBlob(ctx, strings.ReplaceAll(string(text), "\n", "\r\n"))
-		}
-		return err
-	})
-	return v, err
-}
-
-// sizeOnDisk returns the size that a file had when git last saw it hold a blob, if the index says.
-func (t tree) sizeOnDisk(ctx context.Context, name, id string) (size int, known bool) {
-	out, _ := t.git(ctx, "ls-files", "--stage", "--debug", "--", ":(literal)"+name) // Without an answer, the size is not known.
-	_, after, _ := strings.Cut(out, "\n  size: ")
-	_, err := fmt.Sscan(after, &size)
-	return size, err == nil && size > 0 && strings.Contains(out, id)
 }
 
 // beginUndo saves what is about to be taken back, and notes that it is.
@@ -239,5 +207,5 @@ func (w *watched) beginUndo(ctx context.Context, changes []change, savePath stri
 	if err := durable.Replace(savePath, patch.Bytes(), 0o600); err != nil {
 		return err
 	}
-	return w.write(note{Undo: changes})
+	return w.writeNote(note{Undo: changes})
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/faults/durable"
+	"github.com/combo-flows/combo/runner/internal/unshared"
 )
 
 // readiness is the file that a copy has from when it is whole until its work is on its branch.
@@ -25,7 +26,7 @@ func (t tree) readinessFile() string { return filepath.Join(t.gitDir, "combo-ope
 
 func (t tree) readiness() (mark readiness, open bool) {
 	content, err := os.ReadFile(t.readinessFile())
-	return mark, err == nil && json.Unmarshal(content, &mark) == nil && exists(t.top)
+	return mark, err == nil && json.Unmarshal(content, &mark) == nil && unshared.Exists(t.top)
 }
 
 // mayHoldWork reports whether a copy is open. It asks git's entry where the folder
@@ -33,7 +34,7 @@ func (t tree) readiness() (mark readiness, open bool) {
 func (t tree) mayHoldWork() bool {
 	link, err := os.ReadFile(filepath.Join(t.gitDir, "gitdir"))
 	folder := filepath.Dir(strings.TrimSpace(string(link)))
-	return exists(t.readinessFile()) && (err != nil || !filepath.IsAbs(folder) || exists(folder))
+	return unshared.Exists(t.readinessFile()) && (err != nil || !filepath.IsAbs(folder) || unshared.Exists(folder))
 }
 
 func (t tree) markReady(mark readiness) error {
@@ -79,7 +80,7 @@ func (t tree) add(ctx context.Context, commit string) error {
 // shareKeys lets git-crypt's filter work in the tree. It looks for its keys in each worktree's own git directory.
 func (t tree) shareKeys() {
 	const folder = "git-crypt"
-	if keys := filepath.Join(t.repo.own.gitDir, folder); exists(keys) {
+	if keys := filepath.Join(t.repo.own.gitDir, folder); unshared.Exists(keys) {
 		_ = os.Symlink(keys, filepath.Join(t.gitDir, folder)) // If this fails, the filter says what it lacks.
 	}
 }

@@ -19,7 +19,8 @@ type lapses struct {
 // recallAsking finds out whether a paused turn had just asked again, so that a resume does not ask a third time.
 func (t *turn) recallAsking() {
 	messages := t.Messages()
-	switch last := t.last(); {
+	last := t.last()
+	switch {
 	case last.Role != agent.UserRole || len(messages) < 2:
 	case last.Text == agent.AskAgain:
 		t.lapses.last = true

@@ -114,7 +114,8 @@ func (t *turn) runTogether(ctx context.Context, steps []step) error {
 		t.Emit(agent.Event{Type: agent.ToolCalled, CallID: s.ID, Tool: s.Tool, Text: s.Arguments})
 		switch {
 		case t.answer != nil:
-			s.tool, s.err = nil, errors.New("not run: your answer had ended the turn")
+			s.tool = nil
+			s.err = errors.New("not run: your answer had ended the turn")
 		case s.tool == nil:
 		case s.tool.Run == nil:
 			t.judge(s)
@@ -122,7 +123,8 @@ func (t *turn) runTogether(ctx context.Context, steps []step) error {
 			group.Go(func() error { return s.run(ctx) })
 		}
 	}
-	if pause := group.Wait(); pause != nil {
+	pause := group.Wait()
+	if pause != nil {
 		return pause
 	}
 	for _, s := range steps {
@@ -134,7 +136,8 @@ func (t *turn) runTogether(ctx context.Context, steps []step) error {
 // run runs the tool. Its error is a pause; any other is the model's to read.
 func (s *step) run(ctx context.Context) error {
 	defer func() {
-		if fault := recover(); fault != nil {
+		fault := recover()
+		if fault != nil {
 			s.err = fmt.Errorf("the tool broke: %v", fault)
 		}
 	}()
@@ -154,7 +157,8 @@ func (t *turn) judge(s *step) {
 		s.tool, s.err = nil, err
 		return
 	}
-	t.answer, s.output = &agent.Reply{Value: value}, "Accepted."
+	t.answer = &agent.Reply{Value: value}
+	s.output = "Accepted."
 }
 
 func (t *turn) answerCall(s step) {

@@ -47,7 +47,8 @@ func split(messages []agent.Message, tokens int) (older, recent []agent.Message)
 	}
 	at := len(messages)
 	for i := len(messages) - 1; i > firstReply; i-- {
-		if tokens -= estimateMessage(messages[i]); tokens < 0 {
+		tokens -= estimateMessage(messages[i])
+		if tokens < 0 {
 			break
 		}
 		if messages[i].Role != agent.ToolRole {
@@ -90,7 +91,8 @@ func (t *turn) summarise(ctx context.Context, record string, words int) (string,
 		}
 		if trouble, ok := errors.AsType[*wire.Error](err); ok {
 			return "", &agent.Failure{Kind: agent.Provider, Message: "the conversation is too long, and could not be compacted: " + trouble.Message}
-		} else if err != nil {
+		}
+		if err != nil {
 			return "", err
 		}
 		summary, record = next, record[n:]

@@ -1,9 +1,3 @@
-// Package model is the native backend: the one agent loop, which sends a
-// conversation to a model, runs the tools that it calls, and repeats until there
-// is an answer. It also decides when to try a request again, pause, or compact.
-//
-// Package provider resolves a model's name, package wire speaks to it, and
-// package modeltest stands in for it.
 package model
 
 import (
@@ -92,7 +86,7 @@ func (d *Driver) toolsFor(work *agent.Work) []agent.Tool {
 		tools = d.Tools(work)
 	}
 	tools = slices.DeleteFunc(slices.Concat(tools, work.Tools), func(tool agent.Tool) bool { return !work.Agent.Has(tool.Name) })
-	if work.Agent.Has("subagent") {
+	if work.Agent.Has(agent.SubagentToolName) {
 		tools = append(tools, work.SubagentTool())
 	}
 	if answer := work.Answer; answer != nil {

@@ -17,7 +17,8 @@ const framing = 8
 func estimate(text string) int {
 	twelfths := 0
 	for _, b := range []byte(text) {
-		switch r := rune(b); {
+		r := rune(b)
+		switch {
 		case b >= utf8.RuneSelf:
 			twelfths += 4
 		case unicode.IsDigit(r):
@@ -63,7 +64,8 @@ func (t *turn) size() int {
 		}
 		guessed += estimateMessage(m)
 	}
-	if guessed += t.overhead(); counted == 0 {
+	guessed += t.overhead()
+	if counted == 0 {
 		return guessed
 	}
 	return max(counted, guessed/2)

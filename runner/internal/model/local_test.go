@@ -24,7 +24,9 @@ func TestRealServers(t *testing.T) {
 				t.Run(string(api), func(t *testing.T) {
 					tryRealServer(t, func() *rig {
 						r := rigAt(t, setup{api: api, provider: name, id: mt.LocalModel, model: `"maxTokens": 60`}, url)
-						r.agent.Prompt, r.agent.Tools, r.driver.Backoff = "You are brief.", nil, time.Millisecond
+						r.agent.Prompt = "You are brief."
+						r.agent.Tools = nil
+						r.driver.Backoff = time.Millisecond
 						return r
 					})
 				})
@@ -45,7 +47,8 @@ func tryRealServer(t *testing.T, fresh func() *rig) {
 	})
 	t.Run("tool", func(t *testing.T) {
 		r := fresh()
-		r.TB, r.agent.Tools = t, []string{"ls"}
+		r.TB = t
+		r.agent.Tools = []string{"ls"}
 		r.tool = func(context.Context, string, string) (string, error) { return "hello.txt", nil }
 		// This ends the turn after the request that carries the result, whatever the model goes on to do.
 		r.config.Record = func(agent.Request) error {

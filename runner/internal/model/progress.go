@@ -31,7 +31,8 @@ func (p *progress) reply() { p.stale++ }
 // ran notes a call that ran, and reports whether to tell the model that it repeats itself.
 func (p *progress) ran(call agent.Call, output string) (warn bool) {
 	what := call.Tool + "\x00" + call.Arguments
-	if p.streak++; what != p.last {
+	p.streak++
+	if what != p.last {
 		p.last, p.streak = what, 1
 	}
 	key := sha256.Sum256([]byte(what + "\x00" + output))

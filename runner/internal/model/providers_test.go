@@ -23,7 +23,8 @@ import (
 
 func TestToolCallsAsServersStreamThem(t *testing.T) {
 	const a, b = `"function":{"name":"write","arguments":"{\"path\":\"a\"}"}`, `"function":{"name":"write","arguments":"{\"path\":\"b\"}"}`
-	const start, endA, endB = `"function":{"name":"write","arguments":"{\"path\":"}`, `"function":{"arguments":"\"a\"}"}`, `"function":{"arguments":"\"b\"}"}`
+	const start = `"function":{"name":"write","arguments":"{\"path\":"}`
+	const endA, endB = `"function":{"arguments":"\"a\"}"}`, `"function":{"arguments":"\"b\"}"}`
 	for name, deltas := range map[string][]string{
 		"one index, two ids":     {`"index":0,"id":"x",` + a, `"index":0,"id":"y",` + start, `"index":0,` + endB},
 		"no index":               {`"id":"x",` + start, endA, `"id":"y",` + start, endB},
@@ -51,16 +52,19 @@ func TestToolCallsAsServersStreamThem(t *testing.T) {
 
 func TestRepliesInOddShapes(t *testing.T) {
 	for name, reply := range map[string]mt.Reply{
-		"no finish reason":                   sse(`"content":"ok"`, "[DONE]"),
-		"error is null":                      sse(`{"error":null,"choices":[{"delta":{"content":"ok"}}]}`, stop),
-		"parts":                              sse(`"content":[{"type":"thinking","thinking":[{"type":"text","text":"hm"}]},{"type":"text","text":"ok"}]`, stop),
+		"no finish reason": sse(`"content":"ok"`, "[DONE]"),
+		"error is null":    sse(`{"error":null,"choices":[{"delta":{"content":"ok"}}]}`, stop),
+		"parts": sse(`"content":[{"type":"thinking","thinking":[{"type":"text","text":"hm"}]},`+
+			`{"type":"text","text":"ok"}]`, stop),
 		"many keep-alives":                   {Body: strings.Repeat(": wait\n\n", 5000) + sse(`"content":"ok"`, stop).Body},
 		"CRLF, and no space":                 {Body: "data:{\"choices\":[{\"delta\":{\"content\":\"ok\"}}]}\r\n\r\ndata:" + stop},
 		"not streamed":                       {Body: "{\n \"choices\": [{\"message\": {\"content\": \"ok\"}, \"finish_reason\": \"stop\"}]\n}"},
 		"not streamed, and no finish reason": {Body: `{"choices": [{"message": {"content": "ok"}}]}`},
-		"data over lines":                    {Body: "data: {\ndata: \"choices\":[{\"delta\":{\"content\":\"ok\"}}]\ndata: }\n\n" + sse(stop).Body},
-		"pings and ids":                      {Body: "id: 1\nevent: ping\ndata: alive\n\n" + sse(`"content":"ok"`, stop).Body},
-		"open after its end":                 {Body: sse(`"content":"ok"`, stop, "[DONE]").Body, Hang: true},
+		"data over lines": {
+			Body: "data: {\ndata: \"choices\":[{\"delta\":{\"content\":\"ok\"}}]\ndata: }\n\n" + sse(stop).Body,
+		},
+		"pings and ids":      {Body: "id: 1\nevent: ping\ndata: alive\n\n" + sse(`"content":"ok"`, stop).Body},
+		"open after its end": {Body: sse(`"content":"ok"`, stop, "[DONE]").Body, Hang: true},
 	} {
 		t.Run(name, func(t *testing.T) { newRig(t, setup{}, mt.Sequence(reply)).want(agent.Turn{}, "text=ok ", 1) })
 	}
@@ -79,7 +83,8 @@ func TestABrokenReplyIsNeverAnAnswer(t *testing.T) {
 		} {
 			r := newRig(t, s, mt.Sequence(reply, reply, reply, reply, reply, mt.Text("ok")))
 			r.holds(r.want(agent.Turn{}, want, 4).Err.Error(), "provider: ")
-			if r.want(agent.Turn{}, "text=ok ", 6); len(r.ran) > 0 {
+			r.want(agent.Turn{}, "text=ok ", 6)
+			if len(r.ran) > 0 {
 				t.Errorf("%s: ran %v", want, r.ran)
 			}
 		}
@@ -89,12 +94,14 @@ func TestABrokenReplyIsNeverAnAnswer(t *testing.T) {
 func TestAReplyCutByItsLimitFails(t *testing.T) {
 	inEachFormat(t, func(t *testing.T, s setup) {
 		r := newRig(t, s, mt.Sequence(mt.Reply{Text: "half", Length: true}.And("write", "{}"), mt.Text("ok")))
-		if result := r.want(agent.Turn{}, "provider: lab: the reply was cut off by the limit", 1); len(r.ran) > 0 || result.Usage.Tokens() != 110 {
+		result := r.want(agent.Turn{}, "provider: lab: the reply was cut off by the limit", 1)
+		if len(r.ran) > 0 || result.Usage.Tokens() != 110 {
 			t.Errorf("ran %v, and cost %+v", r.ran, result.Usage)
 		}
 		r.want(agent.Turn{}, "text=ok", 2)
 	})
-	newRig(t, setup{api: provider.Responses, model: `"maxTokens": 10`}, mt.Sequence(mt.Text("said to be whole"))).want(agent.Turn{}, "cut off by the limit", 1)
+	newRig(t, setup{api: provider.Responses, model: `"maxTokens": 10`}, mt.Sequence(mt.Text("said to be whole"))).
+		want(agent.Turn{}, "cut off by the limit", 1)
 }
 
 func TestEmptyFieldsAndReasoningGoBack(t *testing.T) {
@@ -105,13 +112,15 @@ func TestEmptyFieldsAndReasoningGoBack(t *testing.T) {
 		`"reasoning":"ab"`:         {`"reasoning":"a"`, `"reasoning":"b"`},
 		`!reasoning`:               nil,
 		`"reasoning_details":[{"index":0,"signature":"s","text":"ab","type":"t"}]`: {
-			`"reasoning_details":[{"type":"t","index":0,"text":"a","signature":""}]`, `"reasoning_details":[{"type":"t","index":0,"text":"b","signature":"s"}]`,
+			`"reasoning_details":[{"type":"t","index":0,"text":"a","signature":""}]`,
+			`"reasoning_details":[{"type":"t","index":0,"text":"b","signature":"s"}]`,
 		},
 	} {
 		r := newRig(t, setup{provider: "groq"}, mt.Sequence(sse(append(deltas, call, stop)...), mt.Text("ok")))
 		r.tool = func(context.Context, string, string) (string, error) { return "", nil }
 		r.want(agent.Turn{}, "text=ok", 2)
-		r.holds(string(r.last().Body), want, `"extra_content":{"google":{"thought_signature":"sig"}}`, `"arguments":"{}"`, `"role":"assistant","content":""`, `"role":"tool","content":"(empty)"`)
+		r.holds(string(r.last().Body), want, `"extra_content":{"google":{"thought_signature":"sig"}}`, `"arguments":"{}"`,
+			`"role":"assistant","content":""`, `"role":"tool","content":"(empty)"`)
 		r.want(agent.Turn{Model: "groq/another"}, "text=ok", 3)
 		r.holds(string(r.last().Body), "!reasoning", "!extra_content")
 	}
@@ -172,17 +181,32 @@ func TestFieldsAreChosenPerProvider(t *testing.T) {
 	}{
 		{setup{}, "", []string{"!max_", "!reasoning", "!temperature", "!store", `"include_usage":true`, `"tool_choice":"required"`}},
 		{setup{model: `"maxTokens": 99`}, "high", []string{`"max_completion_tokens":99`, `"reasoning_effort":"high"`}},
-		{setup{model: `"maxTokens": 99, "reasoning": false, "compat": {"maxTokensField": "max_tokens"}`}, "high", []string{`"max_tokens":99`, "!max_completion", "!reasoning"}},
+		{
+			setup{model: `"maxTokens": 99, "reasoning": false, "compat": {"maxTokensField": "max_tokens"}`}, "high",
+			[]string{`"max_tokens":99`, "!max_completion", "!reasoning"},
+		},
 		{setup{provider: "mistral", model: `"maxTokens": 99`}, "", []string{`"max_tokens":99`, "!stream_options"}},
-		{setup{provider: "deepseek", id: "deepseek-v4-pro"}, "medium", []string{`"reasoning_effort":"high"`, "!tool_choice", "Call the `submit` tool"}},
+		{
+			setup{provider: "deepseek", id: "deepseek-v4-pro"}, "medium",
+			[]string{`"reasoning_effort":"high"`, "!tool_choice", "Call the `submit` tool"},
+		},
 		{setup{provider: "deepseek", id: "deepseek-v4-pro"}, "off", []string{`"thinking":{"type":"disabled"}`, "tool_choice"}},
 		{setup{provider: "openrouter", id: "anthropic/new"}, "low", []string{`"reasoning":{"effort":"low"}`, "cache_control"}},
 		{setup{provider: "ollama"}, "off", []string{`"reasoning_effort":"none"`, "!tool_choice", "Call the `submit` tool"}},
 		{setup{provider: "llama.cpp"}, "off", []string{`"enable_thinking":false`, `"tool_choice":"required"`}},
-		{setup{provider: "openai", id: "gpt-5.5"}, "max", []string{`"effort":"xhigh"`, `"store":false`, `"strict":false`, "prompt_cache_key", "encrypted_content", "!max_"}},
-		{setup{provider: "anthropic", id: "claude-opus-5"}, "minimal", []string{`"type":"adaptive"`, `"effort":"low"`, `"max_tokens":128000`, "!tool_choice"}},
+		{
+			setup{provider: "openai", id: "gpt-5.5"}, "max",
+			[]string{`"effort":"xhigh"`, `"store":false`, `"strict":false`, "prompt_cache_key", "encrypted_content", "!max_"},
+		},
+		{
+			setup{provider: "anthropic", id: "claude-opus-5"}, "minimal",
+			[]string{`"type":"adaptive"`, `"effort":"low"`, `"max_tokens":128000`, "!tool_choice"},
+		},
 		{setup{provider: "anthropic", id: "claude-haiku-4-5"}, "low", []string{`"budget_tokens":4096`, "!effort"}},
-		{setup{provider: "anthropic", id: "claude-haiku-4-5"}, "", []string{"!thinking", `"tool_choice":{"type":"any"}`, `"input_schema":{"type":"object","properties":{"n"`}},
+		{
+			setup{provider: "anthropic", id: "claude-haiku-4-5"}, "",
+			[]string{"!thinking", `"tool_choice":{"type":"any"}`, `"input_schema":{"type":"object","properties":{"n"`},
+		},
 	} {
 		r := newRig(t, c.setup, mt.Sequence(mt.Text("prose"), mt.Call("submit", `{"n":1}`)))
 		turn := typed()
@@ -212,14 +236,16 @@ func TestAFieldThatAServerRefusesIsLeftOut(t *testing.T) {
 		r := newRig(t, setup{model: `"maxTokens": 99`}, func(request mt.Request) mt.Reply {
 			if strings.Contains(string(request.Body), field) {
 				return mt.Error(400, complaint)
-			} else if len(request.Tools) > 1 {
+			}
+			if len(request.Tools) > 1 {
 				return mt.Reply{Text: "prose", Thinking: "hm"}
 			}
 			return mt.Call("submit", `{"n":1}`)
 		})
 		turn := typed()
 		turn.Thinking = "low"
-		if r.want(turn, "value=1", 3); r.count(agent.RequestRetried) != 1 {
+		r.want(turn, "value=1", 3)
+		if r.count(agent.RequestRetried) != 1 {
 			t.Errorf("%s: the change was not shown", field)
 		}
 	}
@@ -232,7 +258,8 @@ func TestTransportRetries(t *testing.T) {
 		r := newRig(t, s, mt.Sequence(limited, mt.Error(503, "busy"), mt.Reply{Cut: true}, mt.Reply{Hang: true}, mt.Text("ok")))
 		r.driver.Silence = 500 * time.Millisecond
 		r.want(agent.Turn{}, "text=ok", 5)
-		if retry := r.events[2]; retry.WaitMs != 30 || retry.Text != "lab: 429 Too Many Requests: slow down" || r.count(agent.RequestRetried) != 4 {
+		retry := r.events[2]
+		if retry.WaitMs != 30 || retry.Text != "lab: 429 Too Many Requests: slow down" || r.count(agent.RequestRetried) != 4 {
 			t.Errorf("events: %+v", r.events)
 		}
 	})
@@ -252,16 +279,25 @@ func TestPausesAndRefusals(t *testing.T) {
 			want     string
 			requests int
 		}{
-			{mt.Reply{Status: 429, Body: `{"error":{"message":"no more","code":"insufficient_quota"}}`}, "paused (quota): lab: 429 Too Many Requests: no more", 1},
+			{
+				mt.Reply{Status: 429, Body: `{"error":{"message":"no more","code":"insufficient_quota"}}`},
+				"paused (quota): lab: 429 Too Many Requests: no more", 1,
+			},
 			{mt.Error(400, "Your credit balance is too low"), "paused (quota)", 1},
 			{mt.Error(402, "Pay"), "paused (quota)", 1},
 			{later, "paused (quota): lab: 429 Too Many Requests: slow down (it asks for a wait of ", 1},
 			{mt.Error(429, "slow down"), "paused (quota)", 8},
-			{mt.Reply{Status: 429, Body: `[{"error":{"message":"You exceeded your current quota","details":[{"retryDelay": "0.001s"}]}}]`}, "paused (quota)", 8},
+			{
+				mt.Reply{Status: 429, Body: `[{"error":{"message":"You exceeded your current quota","details":[{"retryDelay": "0.001s"}]}}]`},
+				"paused (quota)", 8,
+			},
 			{mt.Error(529, "Overloaded"), "paused (unreachable): lab: 529: Overloaded", 7},
 			{mt.Error(401, "Bad token."), "provider: lab: 401 Unauthorized: Bad token. Check LAB_KEY", 1},
 			{mt.Error(404, "No such model"), `provider: lab: 404 Not Found: No such model. Check the id "m", given by --model`, 1},
-			{mt.Reply{Status: 400, Body: `[{"error":{"code":400,"message":"API key not valid"}}]`}, "lab: 400 Bad Request: API key not valid. Check LAB_KEY", 1},
+			{
+				mt.Reply{Status: 400, Body: `[{"error":{"code":400,"message":"API key not valid"}}]`},
+				"lab: 400 Bad Request: API key not valid. Check LAB_KEY", 1,
+			},
 			{mt.Reply{Status: 403, Body: "<html>\n<style>p{}</style><h1>Go  away</h1></html>"}, "provider: lab: 403 Forbidden: Go away. Check", 1},
 			{mt.Reply{Body: "<!doctype html>\n<p>Sign in</p>"}, "provider: lab: a web page came back, so check the base URL: Sign in", 1},
 		} {
@@ -287,7 +323,10 @@ func TestAnEndlessReplyIsRefused(t *testing.T) {
 		"wide event":  {provider.Completions, sse(`"tool_calls":[` + strings.Repeat("{},", 300_000) + `{}]`).Body},
 		"comments":    {provider.Completions, ":" + text + "\n"},
 		"responses":   {provider.Responses, `data: {"type":"response.output_item.done","item":{}}` + "\n\n"},
-		"messages":    {provider.Messages, "event: content_block_start\n" + `data: {"type":"content_block_start","content_block":{"type":"text"}}` + "\n\n"},
+		"messages": {
+			provider.Messages,
+			"event: content_block_start\n" + `data: {"type":"content_block_start","content_block":{"type":"text"}}` + "\n\n",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -32,7 +32,8 @@ func (t *turn) send(ctx context.Context, request wire.Request) (agent.Message, e
 func (t *turn) spend(request wire.Request, reply wire.Reply) error {
 	if !reply.BrokeOff && reply.Usage == nil {
 		return nil
-	} else if !reply.BrokeOff {
+	}
+	if !reply.BrokeOff {
 		return t.Spend(*reply.Usage)
 	}
 	var reported, guess agent.Usage
@@ -66,7 +67,8 @@ func (t *turn) persist(ctx context.Context, admit, try func() error, adapt func(
 		if !adapt(trouble) {
 			wait = max(trouble.RetryAfter, t.backoff(waits))
 			waits++
-			if met[trouble.Kind]++; met[trouble.Kind] >= attempts(trouble) || wait >= min(t.Remaining(), longestWait) {
+			met[trouble.Kind]++
+			if met[trouble.Kind] >= attempts(trouble) || wait >= min(t.Remaining(), longestWait) {
 				return giveUp(trouble)
 			}
 		}

@@ -60,15 +60,21 @@ func rigAt(t testing.TB, s setup, url string) *rig {
 		s.id = "m"
 	}
 	dir := t.TempDir()
-	file := fmt.Sprintf(`{"providers": {%q: {"baseUrl": %q, "api": %q, "apiKey": "$LAB_KEY", "models": [{"id": %q, %s}]}}}`, s.provider, url, s.api, s.id, s.model)
+	file := fmt.Sprintf(`{"providers": {%q: {"baseUrl": %q, "api": %q, "apiKey": "$LAB_KEY", "models": [{"id": %q, %s}]}}}`,
+		s.provider, url, s.api, s.id, s.model)
 	if err := os.WriteFile(filepath.Join(dir, "models.json"), []byte(file), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	models, err := provider.Load(provider.Config{Dir: dir, Getenv: func(name string) string { return map[string]string{"LAB_KEY": key}[name] }})
+	models, err := provider.Load(provider.Config{Dir: dir, Getenv: func(name string) string {
+		return map[string]string{"LAB_KEY": key}[name]
+	}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{TB: t, model: s.provider + "/" + s.id, agent: &catalog.Agent{Name: "a", Prompt: "You test.", Tools: []string{"read", "write", "ls"}}}
+	r := &rig{
+		TB: t, model: s.provider + "/" + s.id,
+		agent: &catalog.Agent{Name: "a", Prompt: "You test.", Tools: []string{"read", "write", "ls"}},
+	}
 	r.tool = func(_ context.Context, name, arguments string) (string, error) { return name + " " + arguments, nil }
 	r.driver = &model.Driver{Models: models, Tools: r.tools, Backoff: 50 * time.Microsecond}
 	r.config = agent.Config{Drivers: map[string]agent.Driver{agent.Native: r.driver}, Transcripts: &r.transcripts, Secrets: models.Secrets()}
@@ -153,7 +159,8 @@ func (r *rig) holds(text string, parts ...string) {
 func typed() agent.Turn {
 	return agent.Turn{Answer: &agent.Answer{
 		Tool: "submit", Description: "Give the answer.",
-		Schema: json.RawMessage(`{"type":"object","properties":{"n":{"type":"integer","enum":[1,2,3,4,5,6,7]}},"required":["n"],"additionalProperties":false}`),
+		Schema: json.RawMessage(`{"type":"object","properties":{"n":{"type":"integer","enum":[1,2,3,4,5,6,7]}},` +
+			`"required":["n"],"additionalProperties":false}`),
 		Accept: func(arguments json.RawMessage) (any, error) {
 			var answer struct{ N int }
 			if json.Unmarshal(arguments, &answer) != nil || answer.N <= 0 {

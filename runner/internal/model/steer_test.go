@@ -14,7 +14,9 @@ import (
 )
 
 func TestASteerIsReadBeforeTheTurnEnds(t *testing.T) {
-	typed := &agent.Answer{Tool: "submit", Schema: []byte(`{"type":"object"}`), Accept: func(raw json.RawMessage) (any, error) { return string(raw), nil }}
+	typed := &agent.Answer{Tool: "submit", Schema: []byte(`{"type":"object"}`), Accept: func(raw json.RawMessage) (any, error) {
+		return string(raw), nil
+	}}
 	for name, test := range map[string]struct {
 		answer *agent.Answer
 		// The steer comes during the last of these replies.
@@ -51,7 +53,8 @@ func steered(t *testing.T, api provider.API, answer *agent.Answer, replies []mt.
 		}
 		if request.N <= len(replies) {
 			return replies[request.N-1]
-		} else if answer != nil {
+		}
+		if answer != nil {
 			return mt.Call("submit", map[string]any{"heard": request.Prompt(), "tools": request.Offers("read")})
 		}
 		return mt.Text(request.Prompt())
@@ -64,7 +67,8 @@ func steered(t *testing.T, api provider.API, answer *agent.Answer, replies []mt.
 	var roles []string
 	for _, entry := range r.transcripts.Entries("a#1") {
 		if m := entry.Message; m != nil {
-			if roles = append(roles, string(m.Role)); m.Steer {
+			roles = append(roles, string(m.Role))
+			if m.Steer {
 				break
 			}
 		}

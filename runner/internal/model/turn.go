@@ -85,7 +85,9 @@ func (t *turn) advance(ctx context.Context) error {
 func (t *turn) hearSteers() {
 	for _, text := range t.TakeSteers() {
 		t.Prompt += "\n\n" + text
-		t.reminded, t.tools, t.progress = false, t.driver.toolsFor(t.Work), progress{}
+		t.reminded = false
+		t.tools = t.driver.toolsFor(t.Work)
+		t.progress = progress{}
 		t.lapses = lapses{}
 	}
 }
@@ -115,5 +117,6 @@ func (t *turn) stall(last agent.Call) error {
 		return t.noAnswer("")
 	}
 	return &agent.Failure{Kind: agent.Provider, Message: fmt.Sprintf(
-		"the model made no progress: the calls of its last %d replies were repeats or were refused, the last being to %.40q", maxStale, last.Tool)}
+		"the model made no progress: the calls of its last %d replies were repeats or were refused, the last being to %.40q",
+		maxStale, last.Tool)}
 }

@@ -27,12 +27,16 @@ func TestAToolAndThenText(t *testing.T) {
 		r.agent.Skills = []catalog.Skill{{Name: "tidy", Description: "How to tidy", File: source.NewFile("/s/SKILL.md", "")}}
 		result := r.want(agent.Turn{Dir: "/tree"}, "text=Done <ok>. ", 2)
 
-		if u := result.Usage; u.Input != 150 || u.Output != 15 || u.CacheRead != 1000 || math.Abs(float64(u.Cost)-0.00145) > 1e-12 || result.Model != "lab/m" {
+		u := result.Usage
+		if u.Input != 150 || u.Output != 15 || u.CacheRead != 1000 || math.Abs(float64(u.Cost)-0.00145) > 1e-12 || result.Model != "lab/m" {
 			t.Errorf("got %+v", result)
 		}
 		want := []agent.Message{
 			{Role: agent.UserRole, Text: "Go."},
-			{Role: agent.AssistantRole, Text: "Looking.", Thinking: "hmm", Calls: []agent.Call{{ID: "call_1_0", Tool: "read", Arguments: `{"path":"é"}`}}},
+			{
+				Role: agent.AssistantRole, Text: "Looking.", Thinking: "hmm",
+				Calls: []agent.Call{{ID: "call_1_0", Tool: "read", Arguments: `{"path":"é"}`}},
+			},
 			{Role: agent.ToolRole, CallID: "call_1_0", Tool: "read", Text: `read {"path":"é"}`},
 		}
 		if diff := cmp.Diff(want, r.last().Messages) + cmp.Diff([]string{"read", "write", "ls"}, r.last().Tools); diff != "" {
@@ -40,7 +44,8 @@ func TestAToolAndThenText(t *testing.T) {
 		}
 		r.holds(r.last().System, "You test.", "tidy: How to tidy (/s/SKILL.md)", "/tree", agent.LanguageRule)
 		r.holds(fmt.Sprint(r.last().Header), key)
-		if r.count(agent.TextDelta) != 4 || r.count(agent.ThinkingDelta) != 2 || r.count(agent.ToolReturned) != 1 || r.count(agent.RequestEnded) != 2 {
+		if r.count(agent.TextDelta) != 4 || r.count(agent.ThinkingDelta) != 2 || r.count(agent.ToolReturned) != 1 ||
+			r.count(agent.RequestEnded) != 2 {
 			t.Errorf("events: %+v", r.events)
 		}
 	})
@@ -70,7 +75,8 @@ func TestTypedTurns(t *testing.T) {
 				t.Errorf("%s: forced %v among %v, and ran %v", c.want, last.Forced, last.Tools, r.ran)
 			}
 			// Whatever happened, the conversation can go on: the server refuses one that is out of order.
-			if r.ask(agent.Turn{}); len(r.Requests()) == c.requests {
+			r.ask(agent.Turn{})
+			if len(r.Requests()) == c.requests {
 				t.Errorf("%s: the next turn was refused", c.want)
 			}
 		}
@@ -82,7 +88,10 @@ func TestAModelIsToldWhyACallDidNotRun(t *testing.T) {
 		calls := mt.Call("bash", "{}").And("read", `{"path": "a`).And("read", `{"path": 1}`).And("ls", `{"path":null}`).And("ls", `{"path":null}`)
 		r := newRig(t, s, mt.Sequence(calls, mt.Text("ok")))
 		r.want(agent.Turn{}, "text=ok", 2)
-		for i, want := range []string{`no tool "bash"; yours are read, write, ls`, "not JSON", "do not fit read: path: ", `ls {"path":null}`, "same as the call before"} {
+		for i, want := range []string{
+			`no tool "bash"; yours are read, write, ls`, "not JSON", "do not fit read: path: ", `ls {"path":null}`,
+			"same as the call before",
+		} {
 			r.holds(r.last().Results()[i].Text, want)
 		}
 		if len(r.ran) != 1 || r.last().Messages[1].Calls[1].Arguments != "{}" {
@@ -144,7 +153,8 @@ func TestAPausedTurnCarriesOnFromItsLastToolResult(t *testing.T) {
 		r.config.Cap = agent.NewCap(1, 0, agent.Usage{Input: 1})
 		r.want(turn, "paused (budget)", 0)
 		for requests, want := range []string{"paused (budget)", "paused (budget)", "value=5"} {
-			turn.CarryOn, r.config.Cap = true, agent.NewCap(1, 0)
+			turn.CarryOn = true
+			r.config.Cap = agent.NewCap(1, 0)
 			r.want(turn, want, requests+1)
 		}
 		if len(r.ran) != 1 || len(r.last().Messages) != 5 || !r.last().Forced {
@@ -216,7 +226,9 @@ func TestAParentReadsAndPaysForItsDelegates(t *testing.T) {
 		}
 		return mt.Text(request.Results()[0].Text)
 	})
-	r.agent.Tools, r.config.Roster, r.config.Limit = []string{"subagent"}, []*catalog.Agent{{Name: "scout"}}, agent.NewLimit(1)
+	r.agent.Tools = []string{"subagent"}
+	r.config.Roster = []*catalog.Agent{{Name: "scout"}}
+	r.config.Limit = agent.NewLimit(1)
 	if result := r.want(agent.Turn{}, "found x\n\n## Task 2 (scout)\n\nfound y", 4); result.Usage.Tokens() != 440 {
 		t.Errorf("usage: %+v", result.Usage)
 	}
@@ -265,7 +277,8 @@ func TestEachRequestStartsWithTheLastOne(t *testing.T) {
 			if err := json.Unmarshal(request.Body, &body); err != nil {
 				t.Fatal(err)
 			}
-			text := strings.ReplaceAll(fmt.Sprintf("%s%s%s%s%s", body.Tools, body.System, body.Instructions, body.Messages, body.Input), `"cache_control":{"type":"ephemeral"},`, "")
+			text := fmt.Sprintf("%s%s%s%s%s", body.Tools, body.System, body.Instructions, body.Messages, body.Input)
+			text = strings.ReplaceAll(text, `"cache_control":{"type":"ephemeral"},`, "")
 			if !strings.HasPrefix(text, previous) {
 				t.Fatalf("%s\ndoes not start with\n%s", text, previous)
 			}

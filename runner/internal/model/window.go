@@ -54,7 +54,8 @@ func (t *turn) askWindow(ctx context.Context) error {
 		t.window.tokens, err = t.client.Window(ctx)
 		return err
 	}, func(*wire.Error) bool { return false })
-	t.window.asked, t.window.strict = true, t.model.Dialect.Server == provider.Ollama
+	t.window.asked = true
+	t.window.strict = t.model.Dialect.Server == provider.Ollama
 	if learnt, _ := strconv.Atoi(t.State(t.windowKey())); learnt > 0 {
 		t.narrowWindow(learnt)
 	}
@@ -69,7 +70,8 @@ func (t *turn) learnWindow(refusal error) {
 }
 
 func (t *turn) narrowWindow(tokens int) {
-	if t.window.strict = true; t.window.tokens == 0 || tokens < t.window.tokens {
+	t.window.strict = true
+	if t.window.tokens == 0 || tokens < t.window.tokens {
 		t.window.tokens = tokens
 	}
 }
@@ -128,5 +130,8 @@ func (t *turn) tooLong() error {
 	case provider.LlamaCPP:
 		advice = "Start llama-server with a larger --ctx-size"
 	}
-	return &agent.Failure{Kind: agent.Provider, Message: fmt.Sprintf("the prompt is too long for the context of %s (%s). %s", t.model.Name, cause, advice)}
+	return &agent.Failure{
+		Kind:    agent.Provider,
+		Message: fmt.Sprintf("the prompt is too long for the context of %s (%s). %s", t.model.Name, cause, advice),
+	}
 }

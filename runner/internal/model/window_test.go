@@ -84,7 +84,11 @@ func TestOllamaIsAskedForItsContext(t *testing.T) {
 		_, _ = fmt.Fprint(w, "{}")
 	})
 	mux.HandleFunc("GET /api/ps", func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = fmt.Fprint(w, map[bool]string{false: `{"models":[]}`, true: `{"models":[{"name":"m:latest","context_length":2048}]}`}[loaded.Load()])
+		if !loaded.Load() {
+			_, _ = fmt.Fprint(w, `{"models":[]}`)
+			return
+		}
+		_, _ = fmt.Fprint(w, `{"models":[{"name":"m:latest","context_length":2048}]}`)
 	})
 	server := httptest.NewServer(mux)
 	defer server.Close()

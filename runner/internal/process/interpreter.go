@@ -55,7 +55,8 @@ var (
 func (in *interpreter) readEnv(words []string) {
 	unquote := strings.NewReplacer(`'`, "", `"`, "")
 	for i := 0; i < len(words); i++ {
-		switch word := os.ExpandEnv(unquote.Replace(words[i])); {
+		word := os.ExpandEnv(unquote.Replace(words[i]))
+		switch {
 		case word == "-u":
 			i++
 		case word == "-i" || word == "-" || word == "--":

@@ -60,7 +60,8 @@ func (p *pipes) feed(from io.Reader) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.childEnds, p.stdin = append(p.childEnds, r), w
+	p.childEnds = append(p.childEnds, r)
+	p.stdin = w
 	go func() {
 		_, _ = io.Copy(w, from) // A child need not read all of its input.
 		_ = w.Close()
@@ -74,7 +75,8 @@ func (p *pipes) drain(to io.Writer) (*os.File, error) {
 		return nil, err
 	}
 	out := &output{pipe: r, done: make(chan error, 1)}
-	p.childEnds, p.outputs = append(p.childEnds, w), append(p.outputs, out)
+	p.childEnds = append(p.childEnds, w)
+	p.outputs = append(p.outputs, out)
 	go func() {
 		_, err := io.Copy(to, out)
 		_ = r.Close()

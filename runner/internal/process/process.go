@@ -1,8 +1,3 @@
-// Package process runs child processes so that none outlives its command.
-//
-// Each child leads a group of its own, with no terminal and no provider key.
-// The group is killed when the child ends, and a [Runner] can record the groups
-// that are live, so that a later life of a run ends those of a killed one.
 package process
 
 import (
@@ -64,7 +59,8 @@ func (r *Runner) Run(ctx context.Context, command Command) (int, error) {
 		program = bashProgram()
 	}
 	cmd := exec.Command(program, command.Args[1:]...)
-	cmd.Dir, cmd.ExtraFiles = command.Dir, r.tether.files()
+	cmd.Dir = command.Dir
+	cmd.ExtraFiles = r.tether.files()
 	cmd.Env = append(r.scrub(cmd.Environ()), command.Env...)
 	pipes, err := connect(cmd, command)
 	if err != nil {

@@ -112,7 +112,8 @@ func TestStreamsAndStops(t *testing.T) {
 }
 
 func TestMissingProgram(t *testing.T) {
-	if _, err := new(Runner).Run(t.Context(), Command{Args: []string{"no-such-program"}, Stdout: io.Discard}); !errors.Is(err, exec.ErrNotFound) {
+	_, err := new(Runner).Run(t.Context(), Command{Args: []string{"no-such-program"}, Stdout: io.Discard})
+	if !errors.Is(err, exec.ErrNotFound) {
 		t.Errorf("got %v", err)
 	}
 }

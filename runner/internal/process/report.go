@@ -63,7 +63,8 @@ func (s *spool) flush(hold int) {
 		cut--
 	}
 	written, err := s.file.WriteString(strings.TrimSuffix(redacted, s.redact(text[cut:])))
-	s.size, s.err = s.size+int64(written), err
+	s.size += int64(written)
+	s.err = err
 	s.pending = append(s.pending[:0], text[cut:]...)
 }
 

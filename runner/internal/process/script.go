@@ -145,7 +145,8 @@ func (s Script) environment(files *scratch) (env, long []string, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		env, long = append(env, name+"_FILE="+file), append(long, name)
+		env = append(env, name+"_FILE="+file)
+		long = append(long, name)
 	}
 	return env, long, nil
 }

@@ -46,7 +46,10 @@ func (r *Runner) Tether() {
 	}
 	defer func() { _ = heard.Close() }()
 	watcher := exec.Command("/bin/sh", "-c", "read line || echo")
-	watcher.Stdin, watcher.Stdout, watcher.Dir, watcher.Env = heard, ended, "/", []string{}
+	watcher.Stdin = heard
+	watcher.Stdout = ended
+	watcher.Dir = "/"
+	watcher.Env = []string{}
 	if _, err := start(watcher); err != nil {
 		_ = held.Close()
 		return

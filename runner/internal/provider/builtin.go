@@ -30,10 +30,16 @@ func builtins() []builtin {
 		{OpenAI, Responses, "https://api.openai.com/v1", "OPENAI_API_KEY", "openai", Dialect{}},
 		{Anthropic, Messages, "https://api.anthropic.com", "ANTHROPIC_API_KEY", "anthropic", Dialect{}},
 		{"google", Completions, "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY", "gemini", Dialect{}},
-		{OpenRouter, Completions, "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", "openrouter", Dialect{MaxTokensField: MaxTokens, NoStreamOptions: true}},
+		{
+			OpenRouter, Completions, "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", "openrouter",
+			Dialect{MaxTokensField: MaxTokens, NoStreamOptions: true},
+		},
 		{DeepSeek, Completions, "https://api.deepseek.com", "DEEPSEEK_API_KEY", "deepseek", older},
 		{"groq", Completions, "https://api.groq.com/openai/v1", "GROQ_API_KEY", "groq", Dialect{}},
-		{"mistral", Completions, "https://api.mistral.ai/v1", "MISTRAL_API_KEY", "", Dialect{MaxTokensField: MaxTokens, NoStreamOptions: true, Alternate: true}},
+		{
+			"mistral", Completions, "https://api.mistral.ai/v1", "MISTRAL_API_KEY", "",
+			Dialect{MaxTokensField: MaxTokens, NoStreamOptions: true, Alternate: true},
+		},
 		{"xai", Completions, "https://api.x.ai/v1", "XAI_API_KEY", "xai", Dialect{}},
 		{"together", Completions, "https://api.together.ai/v1", "TOGETHER_API_KEY", "", older},
 		{"cerebras", Completions, "https://api.cerebras.ai/v1", "CEREBRAS_API_KEY", "cerebras", Dialect{}},

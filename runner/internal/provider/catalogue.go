@@ -43,9 +43,12 @@ func (m *Model) describe(listed []catwalk.Model) {
 		return
 	}
 	known := listed[i]
-	m.Window, m.Levels, m.NoThinking, m.Price = int(known.ContextWindow), known.ReasoningLevels, !known.CanReason, price(known)
-	if m.API == Messages {
-		m.MaxTokens = int(known.DefaultMaxTokens) // The other formats need none.
+	m.Window = int(known.ContextWindow)
+	m.Levels = known.ReasoningLevels
+	m.NoThinking = !known.CanReason
+	m.Price = price(known)
+	if m.API.Traits().NeedsMaxTokens {
+		m.MaxTokens = int(known.DefaultMaxTokens)
 	}
 }
 

@@ -60,7 +60,8 @@ type modelEntry struct {
 }
 
 func (e endpoint) apply(m *Model) {
-	m.BaseURL, m.API = cmp.Or(e.BaseURL, m.BaseURL), cmp.Or(e.API, m.API)
+	m.BaseURL = cmp.Or(e.BaseURL, m.BaseURL)
+	m.API = cmp.Or(e.API, m.API)
 	m.Dialect.MaxTokensField = cmp.Or(e.Compat.MaxTokensField, m.Dialect.MaxTokensField)
 	if supported := e.Compat.SupportsUsageInStreaming; supported != nil {
 		m.Dialect.NoStreamOptions = !*supported
@@ -76,7 +77,8 @@ func (e modelEntry) describe(m *Model) error {
 	if min(e.ContextWindow, e.MaxTokens) < 0 || max(e.ContextWindow, e.MaxTokens) > math.MaxInt32 {
 		return errors.New(`its "contextWindow" or "maxTokens" is not a number of tokens`)
 	}
-	m.Window, m.MaxTokens = cmp.Or(int(e.ContextWindow), m.Window), cmp.Or(int(e.MaxTokens), m.MaxTokens)
+	m.Window = cmp.Or(int(e.ContextWindow), m.Window)
+	m.MaxTokens = cmp.Or(int(e.MaxTokens), m.MaxTokens)
 	if e.Reasoning != nil {
 		m.NoThinking = !*e.Reasoning
 	}
@@ -99,7 +101,8 @@ func readFile(path string, into any) error {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	text := source.Decode(path, data).Text

@@ -47,7 +47,8 @@ func (r *Registry) Secrets() []string {
 	return slices.DeleteFunc(slices.Compact(secrets), func(secret string) bool { return len(secret) < shortestSecret || isStandIn(secret) })
 }
 
-// isStandIn reports whether a key is one that people give a local server which needs none. Blanked, it would spoil what agents read and write.
+// isStandIn reports whether a key is one that people give a local server which needs none.
+// Blanked, it would spoil what agents read and write.
 func isStandIn(key string) bool {
 	return slices.Contains([]string{
 		"anything", "changeme", "llama.cpp", "lm-studio", "lmstudio", "not-needed", "password", "placeholder", "sk-no-key-required", "whatever",
@@ -123,9 +124,11 @@ func (r *Registry) output(ctx context.Context, command string) (string, error) {
 		return "", errors.New("it comes from a command, and this program runs none")
 	}
 	output, err := r.config.Shell(ctx, command)
-	if output = strings.TrimSpace(output); err != nil {
+	output = strings.TrimSpace(output)
+	if err != nil {
 		return "", fmt.Errorf("its command failed: %w", err)
-	} else if output == "" {
+	}
+	if output == "" {
 		return "", errors.New("its command printed nothing")
 	}
 	r.outputs[command] = output

@@ -1,6 +1,3 @@
-// Package provider says where a model is, and what it costs. It turns a name
-// such as "anthropic/claude-sonnet-5:high" into a [Model], from the built-in
-// providers and the user's models.json and settings.json. It sends no request.
 package provider
 
 import (
@@ -18,6 +15,26 @@ const (
 	Responses   API = "openai-responses"
 	Messages    API = "anthropic-messages"
 )
+
+// Traits is how the wire formats differ, beyond their requests and events.
+type Traits struct {
+	// NeedsMaxTokens is set when a request must bound its reply.
+	NeedsMaxTokens bool
+	// NamesEvents is set when its client tells the events of a stream by their names.
+	NamesEvents bool
+	// HasDialects is set when many servers speak it, each in its own way, and some without streaming.
+	HasDialects bool
+}
+
+// apis has a row for each wire format, which the linter holds it to.
+var apis = map[API]Traits{
+	Completions: {HasDialects: true},
+	Responses:   {},
+	Messages:    {NeedsMaxTokens: true, NamesEvents: true},
+}
+
+// Traits returns how the format differs from the others.
+func (a API) Traits() Traits { return apis[a] }
 
 // Model is all that a request needs to know about a model. It must not be changed.
 type Model struct {

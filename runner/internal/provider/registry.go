@@ -49,7 +49,10 @@ func Load(config Config) (*Registry, error) {
 	if config.Dir == "" {
 		return r, nil
 	}
-	if err := cmp.Or(readFile(r.modelsPath(), &r.models), readFile(filepath.Join(config.Dir, "settings.json"), &r.settings)); err != nil {
+	if err := readFile(r.modelsPath(), &r.models); err != nil {
+		return nil, err
+	}
+	if err := readFile(filepath.Join(config.Dir, "settings.json"), &r.settings); err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -63,7 +66,10 @@ var ErrNoModel = errors.New("no model is named")
 // Resolve returns the model that "provider/id[:thinking]" names, ready to use, or
 // the user's default for an empty name. Its error tells a user what to change.
 func (r *Registry) Resolve(ctx context.Context, name string) (*Model, error) {
-	if name = cmp.Or(name, r.defaultName()); name == "" {
+	if name == "" {
+		name = r.defaultName()
+	}
+	if name == "" {
 		return nil, r.noModel()
 	}
 	r.mu.Lock()
@@ -101,7 +107,8 @@ func (r *Registry) Describe(name string) *Model {
 }
 
 func (r *Registry) defaultName() string {
-	switch provider, id := r.settings.DefaultProvider, r.settings.DefaultModel; {
+	provider, id := r.settings.DefaultProvider, r.settings.DefaultModel
+	switch {
 	case r.config.BaseURL != "" || id == "":
 		return ""
 	case provider == "":
@@ -122,7 +129,8 @@ func (r *Registry) noModel() error {
 		}
 	}
 	ready := "No provider's key is set, such as ANTHROPIC_API_KEY or OPENAI_API_KEY"
-	if keyed = append(keyed, slices.Sorted(maps.Keys(r.models.Providers))...); len(keyed) > 0 {
+	keyed = append(keyed, slices.Sorted(maps.Keys(r.models.Providers))...)
+	if len(keyed) > 0 {
 		ready = "These providers have a key set, or are in models.json: " + strings.Join(keyed, ", ")
 	}
 	return fmt.Errorf("%w: pass --model <provider>/<id>, or set defaultProvider and defaultModel in ~/.pi/agent/settings.json. "+
@@ -232,11 +240,12 @@ func cutThinking(id string) (string, string) {
 func (m *Model) settle() error {
 	m.Dialect.MaxTokensField = cmp.Or(m.Dialect.MaxTokensField, MaxCompletionTokens)
 	address, err := url.Parse(m.BaseURL)
+	_, knownAPI := apis[m.API]
 	switch {
 	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
 		return fmt.Errorf("%s needs a base URL that starts with http:// or https://", m.Name)
-	case m.API != Completions && m.API != Responses && m.API != Messages:
-		return fmt.Errorf("%s has the api %q, which is not %s, %s or %s", m.Name, m.API, Completions, Responses, Messages)
+	case !knownAPI:
+		return fmt.Errorf("%s has the api %q, which is not one of %s", m.Name, m.API, slices.Sorted(maps.Keys(apis)))
 	case m.Dialect.MaxTokensField != MaxTokens && m.Dialect.MaxTokensField != MaxCompletionTokens:
 		return fmt.Errorf("%s has the maxTokensField %q, which is not %s or %s", m.Name, m.Dialect.MaxTokensField, MaxTokens, MaxCompletionTokens)
 	}

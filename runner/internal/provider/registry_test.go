@@ -62,7 +62,8 @@ func TestResolve(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
-		"":                               "lab/small:7b id=small:7b thinking= openai-completions http://localhost:8000/v1 key=lab-key-1 window=32000 price=&{0.1 0.4 0 0.1}",
+		"": "lab/small:7b id=small:7b thinking= openai-completions http://localhost:8000/v1 " +
+			"key=lab-key-1 window=32000 price=&{0.1 0.4 0 0.1}",
 		"lab/small:7b:low":               "lab/small:7b id=small:7b thinking=low ",
 		"lab/small:7b:off":               "map[Authorization:Bearer gate-key-1 X-Team:blue-and-green]",
 		"lab/odd:high":                   "id=odd:high thinking= ",
@@ -88,7 +89,9 @@ func TestResolve(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}
-	if got, want := fmt.Sprintf("%q", r.Secrets()), `["anthropic-key-1" "from pass lab" "gate-key-1" "lab-key-1" "literal-key-123" "openai-key-1"]`; got != want {
+	got := fmt.Sprintf("%q", r.Secrets())
+	want := `["anthropic-key-1" "from pass lab" "gate-key-1" "lab-key-1" "literal-key-123" "openai-key-1"]`
+	if got != want {
 		t.Errorf("secrets: %s", got)
 	}
 	for _, name := range []string{"LAB_KEY", "GATE", "NO_KEY", "COMBO_API_KEY", "XAI_API_KEY"} {
@@ -100,8 +103,9 @@ func TestResolve(t *testing.T) {
 
 func TestBaseURLGetsNoProvidersKey(t *testing.T) {
 	for url, want := range map[string]string{
-		"http://localhost:9/v1": "openai/gpt-5.5 id=openai/gpt-5.5 thinking=low openai-completions http://localhost:9/v1 key= window=0 price=<nil>",
-		"localhost:9":           "starts with http://",
+		"http://localhost:9/v1": "openai/gpt-5.5 id=openai/gpt-5.5 thinking=low openai-completions http://localhost:9/v1 " +
+			"key= window=0 price=<nil>",
+		"localhost:9": "starts with http://",
 	} {
 		r, _ := load(t, url, "models.json", models)
 		if got := describe(t, r, "openai/gpt-5.5:low"); !strings.Contains(got, want) {
@@ -120,7 +124,8 @@ func TestDescribeNeedsNoKey(t *testing.T) {
 func TestNoModel(t *testing.T) {
 	r, _ := load(t, "")
 	_, err := r.Resolve(t.Context(), "")
-	if !errors.Is(err, provider.ErrNoModel) || !strings.Contains(err.Error(), "openai, anthropic, google, openrouter, deepseek. For a local model: --model ollama/") {
+	if !errors.Is(err, provider.ErrNoModel) ||
+		!strings.Contains(err.Error(), "openai, anthropic, google, openrouter, deepseek. For a local model: --model ollama/") {
 		t.Error(err)
 	}
 }
@@ -136,7 +141,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{" \n", "no provider"},
 		{"{\n\"providers\": {", "models.json: line 3"},
 		{"{\"providers\": {\"lab\": {\n\"apiKey\": sk-secret}}}", "line 2, column 11: not a JSON value; names and texts need double quotes"},
-		{"{\"providers\": {\"lab\": {\n\"models\": [{\"contextWindow\": \"32k\"}]}}}", "models.json: line 2: contextWindow cannot be this string"},
+		{
+			"{\"providers\": {\"lab\": {\n\"models\": [{\"contextWindow\": \"32k\"}]}}}",
+			"models.json: line 2: contextWindow cannot be this string",
+		},
 		{"[]", "the file cannot be this array"},
 	} {
 		r, err := load(t, "", "models.json", c[0])

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/combo-flows/combo/faults/durable"
 	"github.com/combo-flows/combo/runner/internal/unshared"
 )
 
@@ -124,24 +125,16 @@ func (o original) replace(content []byte) error {
 	if err := root.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	draft := filepath.Join(folder, unshared.DraftOf(name))
-	_ = root.Remove(draft)
-	file, err := root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	err = errors.Join(fill(file, content, o.info), file.Close())
-	if err == nil {
+	draft := durable.Draft{
+		In:   root,
+		Name: filepath.Join(folder, unshared.DraftOf(name)),
+		Mode: 0o666,
+		Fill: func(file *os.File) error { return fill(file, content, o.info) },
 		// The witness and the disk may have taken long enough for a person to save the file.
-		err = o.stillThere()
+		LastCheck: o.stillThere,
 	}
-	if err == nil {
-		err = root.Rename(draft, o.rel)
-	}
-	if err != nil {
-		_ = root.Remove(draft)
-	}
-	return err
+	_ = root.Remove(draft.Name) // A killed run may have left it.
+	return draft.Replace(o.rel)
 }
 
 func (o original) stillThere() error {
@@ -159,8 +152,6 @@ func fill(file *os.File, content []byte, old fs.FileInfo) error {
 			return err
 		}
 	}
-	if _, err := file.Write(content); err != nil {
-		return err
-	}
-	return file.Sync()
+	_, err := file.Write(content)
+	return err
 }

@@ -2,17 +2,13 @@ package tools
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"unicode"
 
-	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner/internal/unshared"
 )
 
@@ -42,14 +38,15 @@ func (p place) path() string { return filepath.Join(p.base, p.rel) }
 
 // at returns the place at a slash path from p.base.
 func (p place) at(rel string) place {
-	p.asked, p.rel = rel, filepath.FromSlash(rel)
+	p.asked = rel
+	p.rel = filepath.FromSlash(rel)
 	return p
 }
 
 // resolve follows a path through ".." and symlinks, and applies the rules both
 // to what was asked and to where it leads.
 func (t *tree) resolve(ctx context.Context, asked string, wanted access) (place, error) {
-	base, err := realPath(t.dir)
+	base, err := unshared.RealPath(t.dir)
 	if err != nil {
 		return place{}, err
 	}
@@ -57,20 +54,20 @@ func (t *tree) resolve(ctx context.Context, asked string, wanted access) (place,
 	if !filepath.IsAbs(named) {
 		named = filepath.Join(base, named)
 	}
-	target, err := realPath(named)
+	target, err := unshared.RealPath(named)
 	if err != nil {
 		return place{}, explain(asked, err)
 	}
 	p, granted := t.granted(target)
 	if !granted || wanted != toRead {
-		rel, inside := under(base, target)
+		rel, inside := unshared.Under(base, target)
 		if !inside {
 			return place{}, fmt.Errorf("%s is outside the working directory, %s; give a path inside it", asked, t.dir)
 		}
 		p = place{base: base, rel: rel, runDirs: append(t.runDirs(base), otherRunDirs(base, rel)...)}
 	}
 	p.asked = asked
-	alias, inside := under(base, named)
+	alias, inside := unshared.Under(base, named)
 	if !inside || granted && wanted == toRead {
 		alias = p.rel
 	}
@@ -148,8 +145,8 @@ func (t *tree) granted(target string) (place, bool) {
 		folders = append(folders, filepath.Dir(skill.File.Path))
 	}
 	for _, folder := range folders {
-		if base, err := realPath(folder); err == nil {
-			if rel, inside := under(base, target); inside {
+		if base, err := unshared.RealPath(folder); err == nil {
+			if rel, inside := unshared.Under(base, target); inside {
 				return place{base: base, rel: rel, runDirs: t.runDirs(base), granted: true}, true
 			}
 		}
@@ -160,8 +157,8 @@ func (t *tree) granted(target string) (place, bool) {
 func (t *tree) runDirs(base string) []string {
 	var dirs []string
 	for _, dir := range append([]string{filepath.Join(base, ".pi", "runs")}, t.box.RunDirs...) {
-		if target, err := realPath(dir); err == nil {
-			if rel, inside := under(base, target); inside {
+		if target, err := unshared.RealPath(dir); err == nil {
+			if rel, inside := unshared.Under(base, target); inside {
 				dirs = append(dirs, filepath.ToSlash(rel))
 			}
 		}
@@ -172,10 +169,7 @@ func (t *tree) runDirs(base string) []string {
 // otherRunDirs returns the folders on the way to rel that some run was kept in, which it tells by their files.
 func otherRunDirs(base, rel string) (dirs []string) {
 	for ; rel != "."; rel = filepath.Dir(rel) {
-		lacks := func(name string) bool {
-			_, err := os.Lstat(filepath.Join(base, rel, name))
-			return err != nil
-		}
+		lacks := func(name string) bool { return !unshared.Exists(filepath.Join(base, rel, name)) }
 		if !slices.ContainsFunc([]string{"run.json", "journal.jsonl", "snapshot"}, lacks) {
 			dirs = append(dirs, filepath.ToSlash(rel))
 		}
@@ -183,80 +177,7 @@ func otherRunDirs(base, rel string) (dirs []string) {
 	return dirs
 }
 
-func under(base, path string) (rel string, inside bool) {
-	rel, err := filepath.Rel(base, path)
-	return rel, err == nil && filepath.IsLocal(rel)
-}
-
-// realPath returns an absolute path with no symlink in it. The path need not exist.
-func realPath(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	const mostLinks = 40
-	for range mostLinks {
-		target, err := filepath.EvalSymlinks(path)
-		if !errors.Is(err, fs.ErrNotExist) || path == filepath.Dir(path) {
-			return target, err
-		}
-		parent, err := realPath(filepath.Dir(path))
-		if err != nil {
-			return "", err
-		}
-		missing := filepath.Join(parent, filepath.Base(path))
-		link, _ := os.Readlink(missing)
-		if link == "" {
-			return missing, nil
-		}
-		if path = link; !filepath.IsAbs(link) {
-			path = filepath.Join(parent, link)
-		}
-	}
-	return "", syscall.ELOOP
-}
-
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-// open opens a regular file. It goes through [os.Root], so a symlink made since
-// the path was resolved cannot lead out, and it never waits on a FIFO.
-func (p place) open() (*os.File, fs.FileInfo, error) {
-	root, err := os.OpenRoot(p.base)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { _ = root.Close() }()
-	return openRegular(root, p.rel)
-}
-
-var (
-	errFolder  = errors.New("it is a folder, not a file")
-	errSpecial = errors.New("it is not a regular file")
-)
-
-func openRegular(root *os.Root, rel string) (*os.File, fs.FileInfo, error) {
-	file, err := root.OpenFile(rel, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-	case info.IsDir():
-		err = errFolder
-	case !info.Mode().IsRegular():
-		err = errSpecial
-	default:
-		return file, info, nil
-	}
-	_ = file.Close()
-	return nil, nil, err
-}
-
-// explain words an error for the model, with the path as it gave it.
-func explain(asked string, err error) error {
-	return fmt.Errorf("%s: %w", asked, source.Cause(err))
 }

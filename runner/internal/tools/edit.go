@@ -65,7 +65,8 @@ func replace(saved string, edits []replacement) (string, error) {
 		out.WriteString(withEndsOf(model, edits[s.index].NewText))
 		rest, at = after, s.end
 	}
-	if out.WriteString(rest); out.String() == saved {
+	out.WriteString(rest)
+	if out.String() == saved {
 		return "", errors.New("nothing was changed: newText is the same as oldText")
 	}
 	return out.String(), nil

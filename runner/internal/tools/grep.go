@@ -48,7 +48,8 @@ type searched struct {
 }
 
 func (t *tree) grep(ctx context.Context, args grepArgs) (string, error) {
-	args.Limit, args.Context = min(cmp.Or(args.Limit, defaultMatches), mostMatches), min(args.Context, mostContext)
+	args.Limit = min(cmp.Or(args.Limit, defaultMatches), mostMatches)
+	args.Context = min(args.Context, mostContext)
 	q, err := newQuery(args)
 	if err != nil {
 		return "", err

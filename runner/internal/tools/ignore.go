@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/combo-flows/combo/faults/source"
+	"github.com/combo-flows/combo/runner/internal/unshared"
 )
 
 // rule is one line of a .gitignore file.
@@ -94,7 +95,7 @@ func parseRule(line string) (rule, bool) {
 func ignoresAround(base string) *ignores {
 	var above []string
 	top := base
-	for !exists(filepath.Join(top, ".git")) {
+	for !unshared.Exists(filepath.Join(top, ".git")) {
 		if top == filepath.Dir(top) {
 			return nil
 		}
@@ -102,7 +103,7 @@ func ignoresAround(base string) *ignores {
 		above = append(above, top)
 	}
 	lead := func(folder string) string {
-		rel, _ := under(folder, base)
+		rel, _ := unshared.Under(folder, base)
 		return strings.TrimPrefix(filepath.ToSlash(rel)+"/", "./")
 	}
 	set := (*ignores)(nil).with(filepath.Join(commonGitDir(top), "info", "exclude"), 0, lead(top))
@@ -127,9 +128,4 @@ func commonGitDir(top string) string {
 	}
 	dir := follow(top, ".git", filepath.Join(top, ".git"))
 	return follow(dir, "commondir", dir)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

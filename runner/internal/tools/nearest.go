@@ -12,7 +12,8 @@ func nearest(text, wanted string) string {
 	grams, size := map[string]bool{}, 0
 	for line := range strings.Lines(wanted) {
 		for gram := range trigrams(line) {
-			grams[gram], size = true, size+1
+			grams[gram] = true
+			size++
 		}
 	}
 	lines := strings.Split(text, "\n")
@@ -23,7 +24,8 @@ func nearest(text, wanted string) string {
 	for i, line := range lines {
 		shared[i+1], all[i+1] = shared[i], all[i]
 		for gram := range trigrams(line) {
-			if all[i+1]++; grams[gram] {
+			all[i+1]++
+			if grams[gram] {
 				shared[i+1]++
 			}
 		}

@@ -136,7 +136,8 @@ func wholeLines(window []byte, limit int) (shown []byte, lines int) {
 		if lines == limit || end+len(line) > outputLimit {
 			break
 		}
-		end, lines = end+len(line), lines+1
+		end += len(line)
+		lines++
 	}
 	return window[:end], lines
 }
@@ -144,10 +145,14 @@ func wholeLines(window []byte, limit int) (shown []byte, lines int) {
 func skipLines(ctx context.Context, in *bufio.Reader, count int) error {
 	for skipped := 0; skipped < count; {
 		_, err := in.ReadSlice('\n')
-		if errors.Is(err, bufio.ErrBufferFull) {
-			err = nil
-		} else if skipped++; err == nil {
-			_, err = in.Peek(1)
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+			err = nil // The line goes on.
+		case err == nil:
+			skipped++
+			_, err = in.Peek(1) // There must be a line after it.
+		default:
+			skipped++
 		}
 		if errors.Is(err, io.EOF) {
 			return fmt.Errorf("offset %d is past the last line, %d", count+1, skipped)
@@ -162,9 +167,11 @@ func skipLines(ctx context.Context, in *bufio.Reader, count int) error {
 // skipColumns moves to a byte of the current line, counted from 1.
 func skipColumns(in *bufio.Reader, column int) error {
 	for at := 1; at < column; at++ {
-		if b, err := in.ReadByte(); b == '\n' || errors.Is(err, io.EOF) {
+		b, err := in.ReadByte()
+		if b == '\n' || errors.Is(err, io.EOF) {
 			return fmt.Errorf("column %d is past the end of the line", column)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}

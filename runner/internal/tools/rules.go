@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/internal/unshared"
 )
 
 // RuleNames returns the names of the folders and files that hold agents' rules, at any depth.
@@ -61,7 +62,7 @@ func nestedRules(tree string) (found []string) {
 			return true
 		}
 		for _, name := range RuleNames() {
-			if exists(filepath.Join(tree, rel, name)) {
+			if unshared.Exists(filepath.Join(tree, rel, name)) {
 				found = append(found, rel+"/"+name)
 			}
 		}
@@ -72,7 +73,7 @@ func nestedRules(tree string) (found []string) {
 
 // reached returns where in a tree some paths lead, and the symlinks under them, as slash paths.
 func reached(tree string, paths []string) (found []string) {
-	base, err := realPath(tree)
+	base, err := unshared.RealPath(tree)
 	if err != nil {
 		return nil
 	}
@@ -81,8 +82,8 @@ func reached(tree string, paths []string) (found []string) {
 		if !filepath.IsAbs(named) {
 			named = filepath.Join(base, named)
 		}
-		target, err := realPath(named)
-		rel, inside := under(base, target)
+		target, err := unshared.RealPath(named)
+		rel, inside := unshared.Under(base, target)
 		// A link to the whole tree would leave an agent nothing to work on.
 		if err != nil || !inside || rel == "." || slices.Contains(found, filepath.ToSlash(rel)) {
 			continue

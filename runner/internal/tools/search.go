@@ -51,12 +51,13 @@ func newQuery(args grepArgs) (*query, error) {
 // required returns texts of which every match of re holds one, or nil when it finds none.
 func (q *query) required(re *syntax.Regexp) [][]byte {
 	var needles [][]byte
-	switch re.Op {
+	switch re.Op { //nolint:exhaustive // Finding no text is right for any operator: the file is then searched in full.
 	case syntax.OpLiteral:
 		fold := re.Flags&syntax.FoldCase != 0
 		q.folded = q.folded || fold
 		// U+FFFD matches any broken byte, and only ASCII is lowered.
-		for _, run := range bytes.FieldsFunc([]byte(string(re.Rune)), func(r rune) bool { return r == utf8.RuneError || fold && r >= utf8.RuneSelf }) {
+		inexact := func(r rune) bool { return r == utf8.RuneError || fold && r >= utf8.RuneSelf }
+		for _, run := range bytes.FieldsFunc([]byte(string(re.Rune)), inexact) {
 			if len(run) > shortest(needles) {
 				needles = [][]byte{run}
 			}
@@ -91,7 +92,8 @@ func lowerASCII(buffer, text []byte) []byte {
 	buffer = append(buffer[:0], text...)
 	var lower [256]byte
 	for b := range lower {
-		if lower[b] = byte(b); 'A' <= b && b <= 'Z' {
+		lower[b] = byte(b)
+		if 'A' <= b && b <= 'Z' {
 			lower[b] += 'a' - 'A'
 		}
 	}
@@ -128,7 +130,8 @@ func (s *searcher) search(rel string, text []byte) []string {
 		}
 		start := at + bytes.LastIndexByte(text[at:candidate], '\n') + 1
 		var line []byte
-		if line, at = lineAt(text, start); s.pattern.Match(line) {
+		line, at = lineAt(text, start)
+		if s.pattern.Match(line) {
 			hits = append(hits, hit{start: start, column: s.pattern.FindIndex(line)[0]})
 		}
 	}
@@ -162,7 +165,8 @@ func (q *query) format(rel string, text []byte, hits []hit) []string {
 		for back := 0; back < q.context && from > at; back++ {
 			from = bytes.LastIndexByte(text[:from-1], '\n') + 1
 		}
-		at, number = from, number+bytes.Count(text[at:from], []byte{'\n'})
+		number += bytes.Count(text[at:from], []byte{'\n'})
+		at = from
 		end := len(text)
 		if i+1 < len(hits) {
 			end = hits[i+1].start

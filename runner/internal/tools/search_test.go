@@ -45,7 +45,8 @@ func TestIgnoresAgreeWithGit(t *testing.T) {
 			got = slices.DeleteFunc(got, func(path string) bool { return strings.HasSuffix(path, "/") })
 			// A tree that is itself ignored is still searched, since the agent works in it.
 			if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" && len(want) > 1 {
-				t.Fatalf("in %s, with %q:\n%s", tree, []string{repo.Read(".git/info/exclude"), repo.Read(".gitignore"), repo.Read("a/.gitignore"), repo.Read("a/b/.gitignore")}, diff)
+				t.Fatalf("in %s, with %q:\n%s", tree,
+					[]string{repo.Read(".git/info/exclude"), repo.Read(".gitignore"), repo.Read("a/.gitignore"), repo.Read("a/b/.gitignore")}, diff)
 			}
 		}
 	}
@@ -55,14 +56,16 @@ func TestNeedlesChangeNoResult(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 5000 {
 		text := pick(random, 30, "", "a", "b", "A", "ab", "é", "É", " ", "\n", "\r\n", "\xff")
-		pattern := pick(random, 1+random.IntN(4), "", "a", "ab", "B", "é", "|", "a*", "(b|A)", "(ab)+", "(?i)", "^", "$", `\s`, ".", "(a|)", `\x{FFFD}`)
+		pattern := pick(random, 1+random.IntN(4), "", "a", "ab", "B", "é", "|", "a*", "(b|A)", "(ab)+", "(?i)", "^", "$", `\s`,
+			".", "(a|)", `\x{FFFD}`)
 		q, err := newQuery(grepArgs{Pattern: pattern, Limit: 100})
 		if err != nil {
 			t.Fatal(err)
 		}
 		var want []string
 		for i, line := range slices.Collect(strings.Lines(withLF(text))) {
-			if line = strings.TrimSuffix(line, "\n"); regexp.MustCompile(pattern).MatchString(line) {
+			line = strings.TrimSuffix(line, "\n")
+			if regexp.MustCompile(pattern).MatchString(line) {
 				want = append(want, fmt.Sprintf("f:%d:%s", i+1, line))
 			}
 		}
@@ -92,7 +95,8 @@ func BenchmarkAgainstGit(b *testing.B) {
 				}
 				middle := time.Now()
 				repo.Git(strings.Fields(c.git)...)
-				ours, gits = ours+middle.Sub(start), gits+time.Since(middle)
+				ours += middle.Sub(start)
+				gits += time.Since(middle)
 			}
 			b.ReportMetric(float64(ours)/float64(b.N), "ns/op")
 			b.ReportMetric(float64(ours)/float64(gits), "x-git")

@@ -139,7 +139,9 @@ func (k *knowledge) add(saw sighting) {
 	if saw.Version != k.version {
 		k.spans = nil
 	}
-	k.version, k.spans, k.commandSince = saw.Version, append(k.spans, saw.span), false
+	k.version = saw.Version
+	k.spans = append(k.spans, saw.span)
+	k.commandSince = false
 }
 
 // covers reports whether all of a version is known.

@@ -1,9 +1,3 @@
-// Package tools holds the tools that agents work with: read, grep, find, ls,
-// write, edit and bash.
-//
-// The file tools stay inside one tree, and every path passes through one
-// function, [tree.resolve], which holds the rules. Only bash is not confined.
-// Every output is capped, and says so when it was cut.
 package tools
 
 import (
@@ -58,24 +52,30 @@ func (b *Box) treeOf(work *agent.Work, kept conversation) *tree {
 func (t *tree) tools(names []string) []agent.Tool {
 	var tools []agent.Tool
 	for _, name := range names {
-		switch name {
-		case "read":
-			tools = append(tools, readOnly(noting(t.seen, name, readDescription, readSchema, t.read)))
-		case "grep":
-			tools = append(tools, readOnly(define(name, grepDescription, grepSchema, t.grep)))
-		case "find":
-			tools = append(tools, readOnly(define(name, findDescription, findSchema, t.find)))
-		case "ls":
-			tools = append(tools, readOnly(define(name, lsDescription, lsSchema, t.ls)))
-		case "write":
-			tools = append(tools, noting(t.seen, name, writeDescription, writeSchema, t.write))
-		case "edit":
-			tools = append(tools, noting(t.seen, name, editDescription, editSchema, t.edit))
-		case "bash":
-			tools = append(tools, define(name, bashDescription, bashSchema, t.bash))
+		if build := builders[name]; build != nil {
+			tool := build(t, name)
+			tool.ReadOnly = !catalog.ToolWrites(name)
+			tools = append(tools, tool)
 		}
 	}
 	return tools
+}
+
+// builders makes each tool of [catalog.Tools] that works on a tree. What a tool can do is said there.
+var builders = map[string]func(t *tree, name string) agent.Tool{
+	"read": func(t *tree, name string) agent.Tool {
+		return noting(t.seen, name, readDescription, readSchema, t.read)
+	},
+	"grep": func(t *tree, name string) agent.Tool { return define(name, grepDescription, grepSchema, t.grep) },
+	"find": func(t *tree, name string) agent.Tool { return define(name, findDescription, findSchema, t.find) },
+	"ls":   func(t *tree, name string) agent.Tool { return define(name, lsDescription, lsSchema, t.ls) },
+	"write": func(t *tree, name string) agent.Tool {
+		return noting(t.seen, name, writeDescription, writeSchema, t.write)
+	},
+	"edit": func(t *tree, name string) agent.Tool {
+		return noting(t.seen, name, editDescription, editSchema, t.edit)
+	},
+	"bash": func(t *tree, name string) agent.Tool { return define(name, bashDescription, bashSchema, t.bash) },
 }
 
 // tree is where one agent's tools work.
@@ -101,9 +101,4 @@ func decoded[Args any](run func(context.Context, Args) (string, error)) func(con
 		}
 		return run(ctx, args)
 	}
-}
-
-func readOnly(tool agent.Tool) agent.Tool {
-	tool.ReadOnly = true
-	return tool
 }

@@ -5,9 +5,11 @@ package tools
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -111,6 +113,20 @@ func (b bench) extract(archive *txtar.Archive) {
 	}
 }
 
+func TestTheCatalogAndTheBuildersListTheSameTools(t *testing.T) {
+	var listed []string
+	for _, tool := range catalog.Tools() {
+		// The pool makes the one that delegates, and a swarm the one that posts.
+		if tool.Name != agent.SubagentToolName && tool.Name != "board" {
+			listed = append(listed, tool.Name)
+		}
+	}
+	slices.Sort(listed)
+	if diff := cmp.Diff(listed, slices.Sorted(maps.Keys(builders))); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestOnlyListedToolsAreMade(t *testing.T) {
 	var got []string
 	holder := &catalog.Agent{Tools: strings.Fields("ls subagent edit read grep find write bash")}
@@ -181,7 +197,8 @@ func TestNotesLeadThroughAWholeFile(t *testing.T) {
 		if len(out) > outputLimit+100 {
 			t.Fatalf("%d bytes at once", len(out))
 		}
-		if got += note.ReplaceAllString(out, ""); next == nil {
+		got += note.ReplaceAllString(out, "")
+		if next == nil {
 			break
 		}
 		arguments = fmt.Sprintf(`{"path":"f","offset":%s,"column":%s}`, next[2], max(next[3], "1"))
@@ -225,7 +242,8 @@ func TestEditsTogetherAreAllKept(t *testing.T) {
 	b.Write("f", "abcdefgh")
 	var editors sync.WaitGroup
 	for _, letter := range "abcdefgh" {
-		b.box, b.talk = &Box{}, newTalk() // as of runs that share a server
+		b.box = &Box{}
+		b.talk = newTalk() // as of runs that share a server
 		b := b
 		editors.Go(func() { b.call("edit", fmt.Sprintf(`{"path":"f","edits":[{"oldText":"%c","newText":"-"}]}`, letter)) })
 	}

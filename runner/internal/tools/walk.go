@@ -73,7 +73,7 @@ func (p place) unlisted(rel string, entry fs.DirEntry) bool {
 // glob returns the test of a slash path from the tree against a pattern. One with
 // no slash matches a name; any other matches the path from p, or from the tree.
 func (p place) glob(pattern string) (func(rel string) bool, error) {
-	if rel, inside := under(p.base, pattern); inside {
+	if rel, inside := unshared.Under(p.base, pattern); inside {
 		pattern = "./" + filepath.ToSlash(rel)
 	}
 	if !doublestar.ValidatePattern(pattern) {

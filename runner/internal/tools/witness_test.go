@@ -16,6 +16,7 @@ import (
 
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/internal/unshared"
 )
 
 // fakeWitness takes a file for tracked when its folder is "tracked", and for ignored when its path holds "hid".
@@ -29,7 +30,7 @@ type fakeWitness struct {
 
 func witnessed(t *testing.T) (bench, *fakeWitness) {
 	b := newBench(t)
-	tree, err := realPath(b.Dir)
+	tree, err := unshared.RealPath(b.Dir)
 	if err != nil {
 		t.Fatal(err)
 	}

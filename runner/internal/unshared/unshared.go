@@ -1,5 +1,5 @@
-// Package unshared names the files of a tree that are neither shown to a model
-// nor committed. The tools and git must agree on them.
+// Package unshared names the files of a tree that are neither shown to a model nor committed.
+// The tools and git must agree on them, and so on which file a path leads to.
 package unshared
 
 import (

@@ -77,7 +77,10 @@ func (x *exchange) chat(ctx context.Context) (err error) {
 	if x.stream.done && x.reply.size > 0 {
 		x.reply.stop = cmp.Or(x.reply.stop, "stop")
 	}
-	return cmp.Or(x.ending(), r.keepEcho())
+	if err := x.ending(); err != nil {
+		return err
+	}
+	return r.keepEcho()
 }
 
 func (r *chatReader) chunk(data []byte) error {
@@ -109,7 +112,8 @@ func (r *chatReader) usage(u *chatUsage) {
 func (r *chatReader) delta(d *chatDelta) {
 	if thinking := cmp.Or(d.ReasoningContent, d.Reasoning); thinking != nil {
 		r.addThinking(*thinking)
-		r.echo.ReasoningContent, r.echo.Reasoning = cmp.Or(r.echo.ReasoningContent, d.ReasoningContent), cmp.Or(r.echo.Reasoning, d.Reasoning)
+		r.echo.ReasoningContent = cmp.Or(r.echo.ReasoningContent, d.ReasoningContent)
+		r.echo.Reasoning = cmp.Or(r.echo.Reasoning, d.Reasoning)
 	}
 	r.details.add(&r.reply, d.ReasoningDetails)
 	if isSet(d.ExtraContent) {
@@ -146,7 +150,8 @@ func (r *chatReader) call(d callDelta) {
 	if d.Index != nil && len(r.byIndex) <= maxParts {
 		r.byIndex[*d.Index] = c
 	}
-	c.id, c.tool = cmp.Or(c.id, d.ID), cmp.Or(c.tool, d.Function.Name)
+	c.id = cmp.Or(c.id, d.ID)
+	c.tool = cmp.Or(c.tool, d.Function.Name)
 	var piece string
 	if json.Unmarshal(d.Function.Arguments, &piece) != nil {
 		piece = string(d.Function.Arguments)

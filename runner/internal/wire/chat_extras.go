@@ -20,7 +20,8 @@ type chatCost struct {
 }
 
 func (c chatCost) dollars() agent.Figure {
-	switch cost, reported := c.Cost.(float64); {
+	cost, reported := c.Cost.(float64)
+	switch {
 	case reported && c.OwnKey:
 		return agent.Figure(cost + c.CostDetails.Upstream)
 	case reported && cost >= 0:
@@ -42,7 +43,8 @@ func (d *reasoningDetails) add(r *reply, pieces []map[string]any) {
 		}
 		block := (*d)[len(*d)-1]
 		for key, value := range piece {
-			switch text, isText := value.(string); {
+			text, isText := value.(string)
+			switch {
 			case isText && (key == "text" || key == "summary"):
 				builder, ok := block[key].(*strings.Builder)
 				if !ok {

@@ -70,7 +70,8 @@ func function(tool agent.Tool) openai.FunctionDefinition {
 }
 
 func (x *exchange) chatThinking(r *chatRequest) {
-	switch effort, off := x.effort(), x.Thinking == provider.Off; {
+	effort, off := x.effort(), x.Thinking == provider.Off
+	switch {
 	case effort == "":
 	case x.dialect.Server == provider.OpenRouter && off:
 		r.Reasoning = map[string]string{"effort": "none"}

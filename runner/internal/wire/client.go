@@ -1,6 +1,3 @@
-// Package wire sends one request to a model and reads its streamed reply, in any
-// of three formats: Chat Completions, Responses and Anthropic's Messages. It
-// says what kind of trouble a failed request met, and never tries again by itself.
 package wire
 
 import (
@@ -77,14 +74,16 @@ func (c *Client) Send(ctx context.Context, request Request) (Reply, error) {
 	message := agent.Message{Role: agent.AssistantRole, Model: c.model.Name, Usage: x.reply.usage}
 	ended := err == nil || failure != nil && (failure.Kind == Cut || failure.Kind == Void)
 	if ended {
-		message.Text, message.Thinking = x.reply.text.String(), x.reply.thinking.String()
+		message.Text = x.reply.text.String()
+		message.Thinking = x.reply.thinking.String()
 		message.Usage = cmp.Or(message.Usage, new(agent.Unreported()))
 	}
 	if message.Usage != nil && !message.Usage.Cost.Known() {
 		message.Usage.Cost = c.model.Price.Cost(*message.Usage)
 	}
 	if err == nil {
-		message.Calls, message.Echo = x.reply.finishCalls(request.Messages), x.reply.echo
+		message.Calls = x.reply.finishCalls(request.Messages)
+		message.Echo = x.reply.echo
 	}
 	// Most servers send a token in each event, and a token is about four bytes.
 	return Reply{message, !ended && (x.events > 0 || x.abandoned), max(x.events, x.reply.size/4)}, err
@@ -99,14 +98,15 @@ func (c *Client) Adapt(failure *Error, request *Request) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	sent, says := failure.sent, failure.says
+	refusesEcho := says("signature", "encrypted", "`thinking` block", "messages.") && says("thinking", "reasoning", "encrypted")
 	switch {
 	case request.Force && !sent.NoForcing && says("tool_choice", "tool choice"):
 		c.dialect.NoForcing = true
-	case !request.NoEcho && hasEcho(request.Messages) && says("signature", "encrypted", "`thinking` block", "messages.") && says("thinking", "reasoning", "encrypted"):
+	case !request.NoEcho && hasEcho(request.Messages) && refusesEcho:
 		request.NoEcho = true
 	case request.Thinking != "" && !sent.NoEffort && says("effort", "thinking", "reasoning"):
 		c.dialect.NoEffort = true
-	case c.model.API != provider.Completions:
+	case !c.model.API.Traits().HasDialects:
 		return false
 	case !sent.NoStreamOptions && says("stream_options"):
 		c.dialect.NoStreamOptions = true

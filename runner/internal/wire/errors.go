@@ -83,7 +83,8 @@ func classify(status int, header http.Header, body []byte) *Error {
 		e.Kind = Overflow
 	case e.Status == http.StatusRequestTimeout || e.Status > http.StatusNotImplemented || e.Status == 0 && e.says("overloaded"):
 		e.Kind = Unreachable
-	case e.Status == http.StatusInternalServerError || e.Status == 0 && !e.says("invalid_request", "invalid_prompt", "invalid_api_key", "authentication"):
+	case e.Status == http.StatusInternalServerError ||
+		e.Status == 0 && !e.says("invalid_request", "invalid_prompt", "invalid_api_key", "authentication"):
 		e.Kind = Broken
 	}
 	return e
@@ -113,7 +114,8 @@ func readError(body []byte) (message string, status int) {
 		case string:
 			return v, status
 		case []any:
-			if value = nil; len(v) > 0 {
+			value = nil
+			if len(v) > 0 {
 				value = v[0]
 			}
 		case map[string]any:
@@ -173,7 +175,8 @@ func (x *exchange) explain(e *Error) string {
 }
 
 func (x *exchange) advice(e *Error) string {
-	switch m := x.model; {
+	m := x.model
+	switch {
 	case e.NotListening:
 		return "Start the server, or correct its base URL"
 	case e.Kind != Refused:

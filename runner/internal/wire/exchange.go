@@ -2,7 +2,6 @@ package wire
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,13 +53,14 @@ type exchange struct {
 func (x *exchange) run(parent context.Context) error {
 	return x.watch(parent, func(ctx context.Context) error {
 		switch x.model.API {
+		case provider.Completions:
+			return x.chat(ctx)
 		case provider.Responses:
 			return x.responses(ctx)
 		case provider.Messages:
 			return x.messages(ctx)
-		default:
-			return x.chat(ctx)
 		}
+		return &Error{Kind: Refused, Message: fmt.Sprintf("there is no api %q", x.model.API)}
 	})
 }
 
@@ -129,7 +129,9 @@ func (x *exchange) send(request *http.Request) (*http.Response, error) {
 
 func (x *exchange) openAI() *openai.Client {
 	config := openai.DefaultConfig(x.model.Key)
-	config.BaseURL, config.HTTPClient, config.EmptyMessagesLimit = x.model.BaseURL, x, math.MaxUint
+	config.BaseURL = x.model.BaseURL
+	config.HTTPClient = x
+	config.EmptyMessagesLimit = math.MaxUint
 	return openai.NewClientWithConfig(config)
 }
 
@@ -155,11 +157,15 @@ func (x *exchange) read(events rawStream, handle func(data []byte) error) error 
 	for {
 		data, err := events.RecvRaw()
 		if err == nil {
-			err = cmp.Or(handle(data), x.reply.bounded())
+			err = handle(data)
+		}
+		if err == nil {
+			err = x.reply.bounded()
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -25,7 +25,8 @@ func events(data ...string) string {
 	var body strings.Builder
 	for _, d := range data {
 		var event struct{ Type string }
-		if _ = json.Unmarshal([]byte(d), &event); event.Type != "" {
+		_ = json.Unmarshal([]byte(d), &event)
+		if event.Type != "" {
 			body.WriteString("event: " + event.Type + "\n")
 		}
 		body.WriteString("data: " + d + "\n\n")
@@ -59,7 +60,9 @@ func FuzzReply(f *testing.F) {
 	f.Fuzz(func(t *testing.T, format uint8, body string) {
 		httpClient().Transport = canned(body)
 		api := []provider.API{provider.Completions, provider.Responses, provider.Messages}[format%3]
-		client := NewClient(&provider.Model{Name: "lab/m", API: api, BaseURL: "http://127.0.0.1", Price: &provider.Price{Input: 9, Output: 9}}, time.Minute)
+		client := NewClient(&provider.Model{
+			Name: "lab/m", API: api, BaseURL: "http://127.0.0.1", Price: &provider.Price{Input: 9, Output: 9},
+		}, time.Minute)
 		request := Request{Messages: []agent.Message{{Role: agent.UserRole, Text: "Go."}}}
 		reply, err := client.Send(t.Context(), request)
 		if _, err := json.Marshal(reply.Message); err != nil {

@@ -44,7 +44,8 @@ func (x *exchange) portableReply(m agent.Message, index int, ids map[string]stri
 	m.Calls = slices.Clone(m.Calls)
 	for i, call := range m.Calls {
 		if foreign {
-			m.Calls[i].ID, m.Calls[i].Echo = madeUpID(index, i), nil
+			m.Calls[i].ID = madeUpID(index, i)
+			m.Calls[i].Echo = nil
 		}
 		ids[call.ID] = m.Calls[i].ID
 		// The model was told what was wrong with these, and a server would refuse them for ever.

@@ -90,7 +90,8 @@ func (r *messagesReader) event(event anthropic.MessageStreamEventUnion) {
 	case "message_delta":
 		r.reply.stop = cmp.Or(string(event.Delta.StopReason), r.reply.stop)
 		total := event.Usage
-		u.InputTokens, u.OutputTokens = cmp.Or(total.InputTokens, u.InputTokens), cmp.Or(total.OutputTokens, u.OutputTokens)
+		u.InputTokens = cmp.Or(total.InputTokens, u.InputTokens)
+		u.OutputTokens = cmp.Or(total.OutputTokens, u.OutputTokens)
 		u.CacheReadInputTokens = cmp.Or(total.CacheReadInputTokens, u.CacheReadInputTokens)
 		u.CacheCreationInputTokens = cmp.Or(total.CacheCreationInputTokens, u.CacheCreationInputTokens)
 	}
@@ -99,7 +100,8 @@ func (r *messagesReader) event(event anthropic.MessageStreamEventUnion) {
 
 func (r *messagesReader) start(index int64, start anthropic.ContentBlockStartEventContentBlockUnion) {
 	b := &block{kind: start.Type, input: start.Input}
-	r.blocks, r.byIndex[index] = append(r.blocks, b), b
+	r.blocks = append(r.blocks, b)
+	r.byIndex[index] = b
 	if b.kind == toolUseBlock {
 		b.call = r.reply.startCall(start.ID, start.Name)
 		r.reply.size += len(start.JSON.Input.Raw())
@@ -130,12 +132,14 @@ func (r *messagesReader) finish() (err error) {
 	signed := false
 	for _, b := range r.blocks {
 		if b.call != nil && b.call.arguments.Len() == 0 && b.input != nil {
-			err = cmp.Or(err, json.NewEncoder(&b.call.arguments).Encode(b.input))
+			if err := json.NewEncoder(&b.call.arguments).Encode(b.input); err != nil {
+				return err
+			}
 		}
 		signed = signed || b.kind == thinkingBlock || b.kind == redactedBlock
 		echo.Blocks = append(echo.Blocks, echoBlock{b.kind, b.text.String(), b.signature.String()})
 	}
-	if signed && err == nil {
+	if signed {
 		r.reply.echo, err = json.Marshal(echo)
 	}
 	return err

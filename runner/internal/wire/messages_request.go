@@ -42,7 +42,8 @@ func (x *exchange) messagesRequest() anthropic.MessageNewParams {
 func (x *exchange) messagesThinking(p *anthropic.MessageNewParams) {
 	// Models that take "max", and those too new to be listed, choose their own budget.
 	adaptive := slices.Contains(x.model.Levels, "max") || x.dialect.Server == provider.Anthropic && x.model.Window == 0
-	switch effort := x.effort(); {
+	effort := x.effort()
+	switch {
 	case effort == "":
 	case x.Thinking == provider.Off:
 		p.Thinking.OfDisabled = new(anthropic.NewThinkingConfigDisabledParam())
@@ -61,10 +62,12 @@ func (x *exchange) messagesThinking(p *anthropic.MessageNewParams) {
 func (x *exchange) messagesHistory() []anthropic.MessageParam {
 	var history []anthropic.MessageParam
 	for _, m := range x.Messages {
-		role, blocks := anthropic.MessageParamRoleUser, []anthropic.ContentBlockParamUnion{anthropic.NewTextBlock(m.Text)}
+		role := anthropic.MessageParamRoleUser
+		blocks := []anthropic.ContentBlockParamUnion{anthropic.NewTextBlock(m.Text)}
 		switch m.Role {
 		case agent.AssistantRole:
-			role, blocks = anthropic.MessageParamRoleAssistant, replyBlocks(m)
+			role = anthropic.MessageParamRoleAssistant
+			blocks = replyBlocks(m)
 		case agent.ToolRole:
 			blocks[0] = anthropic.NewToolResultBlock(m.CallID, m.Text, m.Failed)
 		case agent.UserRole:
@@ -86,7 +89,8 @@ func (x *exchange) messagesHistory() []anthropic.MessageParam {
 // replyBlocks returns the blocks of an earlier reply, in the order in which they came.
 func replyBlocks(m agent.Message) []anthropic.ContentBlockParamUnion {
 	var echo messagesEcho
-	if _ = json.Unmarshal(m.Echo, &echo); len(echo.Blocks) == 0 {
+	_ = json.Unmarshal(m.Echo, &echo)
+	if len(echo.Blocks) == 0 {
 		echo.Blocks = append([]echoBlock{{Type: textBlock, Text: m.Text}}, slices.Repeat([]echoBlock{{Type: toolUseBlock}}, len(m.Calls))...)
 	}
 	var blocks []anthropic.ContentBlockParamUnion

@@ -68,7 +68,10 @@ func (r *reply) bounded() error {
 }
 
 func errTooLarge() *Error {
-	return &Error{Kind: Refused, Message: fmt.Sprintf("the reply did not end within %d MB, %d calls and a million lines of its stream", maxReply>>20, maxParts)}
+	return &Error{
+		Kind:    Refused,
+		Message: fmt.Sprintf("the reply did not end within %d MB, %d calls and a million lines of its stream", maxReply>>20, maxParts),
+	}
 }
 
 // count keeps a usage, unless it is absurd, or the zeros that some servers send before the real figures.

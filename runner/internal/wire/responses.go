@@ -98,12 +98,15 @@ func responsesOutput(m agent.Message) []any {
 	}
 	calls := m.Calls
 	addCall := func(id string) {
-		items = append(items, openai.ResponseOutputItem{Type: functionCall, ID: id, CallID: calls[0].ID, Name: calls[0].Tool, Arguments: calls[0].Arguments})
+		items = append(items, openai.ResponseOutputItem{
+			Type: functionCall, ID: id, CallID: calls[0].ID, Name: calls[0].Tool, Arguments: calls[0].Arguments,
+		})
 		calls = calls[1:]
 	}
 	for _, raw := range echoed {
 		var item struct{ Type, ID string }
-		if _ = json.Unmarshal(raw, &item); item.Type != functionCall {
+		_ = json.Unmarshal(raw, &item)
+		if item.Type != functionCall {
 			items = append(items, raw)
 		} else if len(calls) > 0 {
 			addCall(item.ID)

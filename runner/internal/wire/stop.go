@@ -63,7 +63,8 @@ func (x *exchange) ending() error {
 	trouble := func(kind Kind, what string) error {
 		return &Error{Kind: kind, Message: fmt.Sprintf("%s (stop reason %.100q)", what, r.stop)}
 	}
-	switch stop := StopOf(r.stop); {
+	stop := StopOf(r.stop)
+	switch {
 	case stop == StopFinished, stop == StopCalls && len(r.calls) > 0:
 		return nil
 	case stop == StopCalls:

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"io"
 	"time"
-
-	"github.com/combo-flows/combo/runner/internal/provider"
 )
 
 const (
@@ -50,7 +48,8 @@ func newStream(x *exchange, body io.ReadCloser) *stream {
 			x.watchdog.Reset(min(x.silence, lastWords))
 		}
 		n, err := body.Read(p)
-		if s.read += n; s.read > maxStream {
+		s.read += n
+		if s.read > maxStream {
 			return 0, bufio.ErrTooLong
 		}
 		return n, err
@@ -71,9 +70,11 @@ func (s *stream) Read(p []byte) (int, error) {
 // line returns the next line. Its error is [io.EOF] for a whole body and for a broken one: only the events can tell them apart.
 func (s *stream) line() ([]byte, error) {
 	more := s.lines.Scan()
-	if s.scanned++; s.scanned > maxLines || errors.Is(s.lines.Err(), bufio.ErrTooLong) {
+	s.scanned++
+	if s.scanned > maxLines || errors.Is(s.lines.Err(), bufio.ErrTooLong) {
 		return nil, errTooLarge()
-	} else if !more {
+	}
+	if !more {
 		return nil, io.EOF
 	}
 	return bytes.TrimSpace(bytes.TrimPrefix(s.lines.Bytes(), []byte("\ufeff"))), nil
@@ -116,7 +117,8 @@ func (s *stream) dataLine(value []byte) error {
 	case s.held == nil && (!bytes.HasPrefix(value, []byte("{")) || bytes.HasSuffix(value, []byte("}"))):
 		return s.data(value)
 	}
-	if s.held = append(s.held, value...); len(s.held) > maxReply {
+	s.held = append(s.held, value...)
+	if len(s.held) > maxReply {
 		return errTooLarge()
 	}
 	return nil
@@ -127,9 +129,11 @@ func (s *stream) whole(first []byte) error {
 	body := bytes.Clone(first)
 	for {
 		line, err := s.line()
-		if body = append(append(body, ' '), line...); errors.Is(err, io.EOF) {
+		body = append(append(body, ' '), line...)
+		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil || len(body) > maxReply {
+		}
+		if err != nil || len(body) > maxReply {
 			return errTooLarge()
 		}
 	}
@@ -139,10 +143,11 @@ func (s *stream) whole(first []byte) error {
 	case reportsError(body) || body[0] != '{':
 		failure := classify(0, nil, body)
 		if body[0] == '<' {
-			failure.Kind, failure.Message = Refused, "a web page came back, so check the base URL: "+failure.Message
+			failure.Kind = Refused
+			failure.Message = "a web page came back, so check the base URL: " + failure.Message
 		}
 		return failure
-	case s.x.model.API != provider.Completions:
+	case !s.x.model.API.Traits().HasDialects:
 		s.x.events++
 		return &Error{Kind: Refused, Message: "the server did not stream its reply, which the api " + string(s.x.model.API) + " needs"}
 	}
@@ -164,7 +169,7 @@ func (s *stream) data(data []byte) error {
 	}
 	s.x.events++
 	s.done = s.done || string(data) == "[DONE]"
-	named := s.x.model.API == provider.Messages
+	named := s.x.model.API.Traits().NamesEvents
 	if named {
 		s.pending.WriteString("event: " + s.event + "\n")
 	}

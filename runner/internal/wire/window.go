@@ -22,7 +22,8 @@ func (c *Client) Window(ctx context.Context) (int, error) {
 	x := &exchange{model: c.model, silence: c.silence}
 	ask, fallback := x.llamaWindow, c.model.Window
 	if c.model.Dialect.Server == provider.Ollama {
-		ask, fallback = x.ollamaWindow, cmp.Or(fallback, ollamaDefaultWindow)
+		ask = x.ollamaWindow
+		fallback = cmp.Or(fallback, ollamaDefaultWindow)
 	} else if c.model.Dialect.Server != provider.LlamaCPP {
 		return fallback, nil
 	}
@@ -33,7 +34,8 @@ func (c *Client) Window(ctx context.Context) (int, error) {
 	})
 	if failure, ok := errors.AsType[*Error](err); ok {
 		// A server that will not say may still answer, and a request gives the better message if it does not.
-		if failure.Message = x.explain(failure); failure.Kind != Unreachable {
+		failure.Message = x.explain(failure)
+		if failure.Kind != Unreachable {
 			err = nil
 		}
 	}
@@ -55,11 +57,15 @@ func (x *exchange) llamaWindow(ctx context.Context) (int, error) {
 
 // ollamaWindow loads the model if need be, since only then is its context's size decided.
 func (x *exchange) ollamaWindow(ctx context.Context) (int, error) {
-	if window, err := x.loadedWindow(ctx); window > 0 || err != nil {
+	window, err := x.loadedWindow(ctx)
+	if window > 0 || err != nil {
 		return window, err
 	}
 	load, err := json.Marshal(map[string]string{"model": x.model.ID})
-	if err = cmp.Or(err, x.ask(ctx, "/api/generate", load, new(any))); err != nil {
+	if err != nil {
+		return 0, err
+	}
+	if err := x.ask(ctx, "/api/generate", load, new(any)); err != nil {
 		return 0, err
 	}
 	return x.loadedWindow(ctx)

@@ -26,14 +26,16 @@ func readChat(r *Request) error {
 		ToolChoice any `json:"tool_choice"`
 	}
 	err := json.Unmarshal(r.Body, &body)
-	r.Model, r.Forced = body.Model, body.ToolChoice != nil
+	r.Model = body.Model
+	r.Forced = body.ToolChoice != nil
 	for _, tool := range body.Tools {
 		r.Tools = append(r.Tools, tool.Function.Name)
 	}
 	for _, m := range body.Messages {
 		if m.Content == nil {
 			return errors.New("a message has no content")
-		} else if m.Role == "system" {
+		}
+		if m.Role == "system" {
 			r.System = *m.Content
 			continue
 		}

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/combo-flows/combo/faults/durable"
 	"github.com/combo-flows/combo/runner/internal/process"
 )
 
@@ -62,7 +63,10 @@ func LocalOllama(t testing.TB) string {
 	}
 	must(t, os.WriteFile(filepath.Join(source, "Modelfile"), []byte(ollamaModelfile), 0o600))
 
-	env := []string{"HOME=" + dir, "OLLAMA_MODELS=" + filepath.Join(dir, "models"), "OLLAMA_HOST=" + address, "OLLAMA_NO_CLOUD=1", "OLLAMA_CONTEXT_LENGTH=2048"}
+	env := []string{
+		"HOME=" + dir, "OLLAMA_MODELS=" + filepath.Join(dir, "models"), "OLLAMA_HOST=" + address, "OLLAMA_NO_CLOUD=1",
+		"OLLAMA_CONTEXT_LENGTH=2048",
+	}
 	serve(t, "http://"+address, process.Command{Args: []string{"ollama", "serve"}, Env: env})
 	ollama := func(arguments ...string) string {
 		output, err := run(t.Context(), process.Command{Args: append([]string{"ollama"}, arguments...), Dir: source, Env: env})
@@ -92,7 +96,8 @@ func localDir(t testing.TB) string {
 }
 
 func must(t testing.TB, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -135,15 +140,7 @@ func download(ctx context.Context, url, path string) error {
 	if _, err := os.Stat(path); err == nil {
 		return nil
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), "download")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if err := cmp.Or(get(ctx, url, file), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return durable.ReplaceWith(path, 0o600, func(content io.Writer) error { return get(ctx, url, content) })
 }
 
 func get(ctx context.Context, url string, into io.Writer) error {

@@ -37,7 +37,9 @@ func readMessages(r *Request) error {
 		ToolChoice any `json:"tool_choice"`
 	}
 	err := json.Unmarshal(r.Body, &body)
-	r.Model, r.System, r.Forced = body.Model, string(body.System), body.ToolChoice != nil
+	r.Model = body.Model
+	r.System = string(body.System)
+	r.Forced = body.ToolChoice != nil
 	for _, tool := range body.Tools {
 		r.Tools = append(r.Tools, tool.Name)
 	}
@@ -55,7 +57,8 @@ func readMessages(r *Request) error {
 				reply.Calls = append(reply.Calls, agent.Call{ID: block.ID, Tool: block.Name, Arguments: string(block.Input)})
 			default:
 				reply := r.reply()
-				reply.Text, reply.Thinking = reply.Text+block.Text, reply.Thinking+block.Signature
+				reply.Text += block.Text
+				reply.Thinking += block.Signature
 			}
 		}
 	}
@@ -63,7 +66,8 @@ func readMessages(r *Request) error {
 }
 
 func messagesEvents(r Reply) (body, ending []object) {
-	message, end := object{"id": r.id, "type": "message", "model": r.model, "role": "assistant", "content": []object{}}, object{"type": "message_delta"}
+	message := object{"id": r.id, "type": "message", "model": r.model, "role": "assistant", "content": []object{}}
+	end := object{"type": "message_delta"}
 	if u := r.Usage; !r.NoUsage {
 		message["usage"] = object{"input_tokens": u.Input, "cache_read_input_tokens": u.CacheRead, "output_tokens": 1}
 		end["usage"] = object{"output_tokens": u.Output}
@@ -83,7 +87,8 @@ func messagesEvents(r Reply) (body, ending []object) {
 		index++
 	}
 	if r.Thinking != "" {
-		add(object{"type": "thinking", "thinking": ""}, "thinking_delta", "thinking", r.Thinking, object{"type": "signature_delta", "signature": r.Thinking})
+		add(object{"type": "thinking", "thinking": ""}, "thinking_delta", "thinking", r.Thinking,
+			object{"type": "signature_delta", "signature": r.Thinking})
 	}
 	if r.Text != "" {
 		add(object{"type": "text", "text": ""}, "text_delta", "text", r.Text)

@@ -21,7 +21,9 @@ func readResponses(r *Request) error {
 		ToolChoice any `json:"tool_choice"`
 	}
 	err := json.Unmarshal(r.Body, &body)
-	r.Model, r.System, r.Forced = body.Model, body.Instructions, body.ToolChoice != nil
+	r.Model = body.Model
+	r.System = body.Instructions
+	r.Forced = body.ToolChoice != nil
 	for _, tool := range body.Tools {
 		r.Tools = append(r.Tools, tool.Name)
 	}
@@ -38,7 +40,8 @@ func readResponses(r *Request) error {
 			reply.Calls = append(reply.Calls, agent.Call{ID: item.CallID, Tool: item.Name, Arguments: item.Arguments})
 		default:
 			reply := r.reply()
-			reply.Text, reply.Thinking = reply.Text+string(item.Content), reply.Thinking+item.Encrypted
+			reply.Text += string(item.Content)
+			reply.Thinking += item.Encrypted
 		}
 	}
 	return err
@@ -73,7 +76,8 @@ func responsesEvents(r Reply) (body, ending []object) {
 		for _, piece := range halves(text) {
 			body = append(body, object{"type": "response." + event + ".delta", "delta": piece})
 		}
-		body, output = append(body, object{"type": "response.output_item.done", "item": item}), append(output, item)
+		body = append(body, object{"type": "response.output_item.done", "item": item})
+		output = append(output, item)
 	}
 	if r.Thinking != "" {
 		add("reasoning_summary_text", r.Thinking, object{"type": "reasoning", "summary": []object{}, "encrypted_content": r.Thinking})
@@ -82,11 +86,14 @@ func responsesEvents(r Reply) (body, ending []object) {
 		add("output_text", r.Text, object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": r.Text}}})
 	}
 	for _, call := range r.Calls {
-		add("function_call_arguments", call.Arguments, object{"type": "function_call", "call_id": call.ID, "name": call.Tool, "arguments": call.Arguments})
+		add("function_call_arguments", call.Arguments, object{
+			"type": "function_call", "call_id": call.ID, "name": call.Tool, "arguments": call.Arguments,
+		})
 	}
 	status, response := "completed", object{"id": r.id, "output": output}
 	if r.Length {
-		status, response["incomplete_details"] = "incomplete", object{"reason": "max_output_tokens"}
+		status = "incomplete"
+		response["incomplete_details"] = object{"reason": "max_output_tokens"}
 	}
 	response["status"] = cmp.Or(r.Stop, status)
 	if u := r.Usage; !r.NoUsage {

@@ -82,7 +82,13 @@ func (s *Server) handler(read func(*Request) error, write events) http.HandlerFu
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		request := Request{Context: r.Context(), Path: r.URL.Path, Header: r.Header, Body: body}
-		if err = cmp.Or(err, read(&request), pairUp(request.Messages)); err != nil {
+		if err == nil {
+			err = read(&request)
+		}
+		if err == nil {
+			err = pairUp(request.Messages)
+		}
+		if err != nil {
 			http.Error(w, Error(0, err.Error()).Body, http.StatusBadRequest)
 			return
 		}
@@ -115,7 +121,8 @@ func respond(w http.ResponseWriter, request Request, reply Reply, write events) 
 }
 
 func (r Reply) filled(request Request) Reply {
-	r.id, r.model = fmt.Sprintf("reply_%d", request.N), request.Model
+	r.id = fmt.Sprintf("reply_%d", request.N)
+	r.model = request.Model
 	r.Usage = cmp.Or(r.Usage, Usage{Input: 100, Output: 10})
 	r.Calls = slices.Clone(r.Calls)
 	for i, call := range r.Calls {

@@ -1,0 +1,104 @@
+package git
+
+import (
+	"maps"
+	"time"
+)
+
+// history is what the notes on one tree add up to.
+type history struct {
+	sieve
+	// began is the commit at which HEAD was first seen, and heads is nil until then.
+	began string
+	heads map[string]string
+	// files holds, as it was last seen, every path that has ever differed from its HEAD or been written.
+	// Any other path is as its HEAD has it.
+	files map[string]version
+	steps []step
+	moves []move
+	// touched holds the paths of the run's steps, and wroteAt is the time of the last.
+	touched map[string]bool
+	wroteAt time.Time
+	// settled counts the steps that are not left to commit.
+	settled int
+	doing   activity
+	commits []Commit
+	undo    []change
+	undone  bool
+}
+
+func newHistory() history {
+	return history{
+		sieve: sieve{sighted: map[string]sighting{}, made: map[string]bool{}, written: map[string]bool{}},
+		files: map[string]version{}, touched: map[string]bool{},
+	}
+}
+
+// wasSeen reports whether any life has looked at the tree.
+func (h *history) wasSeen() bool { return h.heads != nil }
+
+// apply adds a note. Reading the log and writing it both come here, so a later life knows just what this one does.
+func (h *history) apply(n note) {
+	if !h.wasSeen() {
+		h.began = n.Heads[""]
+		h.heads = map[string]string{}
+	}
+	maps.Copy(h.heads, n.Heads)
+	maps.Copy(h.sighted, n.Sighted)
+	h.fillIn(n.Kept)
+	h.moves = append(h.moves, n.Moved...)
+	h.settled = max(h.settled, n.Settled)
+	for _, s := range n.Steps {
+		h.add(s, n.At)
+	}
+	maps.Copy(h.files, n.Files)
+	if n.Doing != nil {
+		h.doing = *n.Doing
+	}
+	if n.Commit != nil {
+		h.commits = append(h.commits, *n.Commit)
+	}
+	h.undo = append(h.undo, n.Undo...)
+	h.undone = h.undone || n.Undone
+}
+
+func (h *history) add(s step, at time.Time) {
+	h.steps = append(h.steps, s)
+	h.files[s.Path] = s.After
+	if s.By != byRun {
+		return
+	}
+	h.touched[s.Path], h.wroteAt = true, at
+	if !s.Before.exists() {
+		h.made[s.Path] = true
+	}
+	if s.Direct && h.made[s.Path] {
+		h.written[s.Path] = true
+	}
+}
+
+// fillIn puts the content of files in the place of their stamps.
+func (h *history) fillIn(kept map[string]version) {
+	if len(kept) == 0 {
+		return
+	}
+	for i, s := range h.steps {
+		if content, ok := kept[s.Path]; ok && s.After == h.files[s.Path] {
+			h.steps[i].After = content
+		}
+	}
+	maps.Copy(h.files, kept)
+}
+
+// byPath groups the changes of the steps that pass a test, each path's in order.
+func byPath(steps []step, wanted func(step) bool) map[string][]change {
+	changes := map[string][]change{}
+	for _, s := range steps {
+		if wanted(s) {
+			changes[s.Path] = append(changes[s.Path], s.change)
+		}
+	}
+	return changes
+}
+
+func isByRun(s step) bool { return s.By == byRun }
