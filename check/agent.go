@@ -135,7 +135,8 @@ func (f *file) matchAmong(n *node, from *flow.Address) {
 	listed := make(map[string]bool, len(among.Items))
 	var missing, extra []string
 	for _, item := range among.Items {
-		if listed[item.Str()] = true; !from.Type.Has(item.Str()) {
+		listed[item.Str()] = true
+		if !from.Type.Has(item.Str()) {
 			extra = append(extra, item.Str())
 		}
 	}
@@ -146,12 +147,14 @@ func (f *file) matchAmong(n *node, from *flow.Address) {
 	const most = 100
 	var all []string
 	for _, value := range from.Type.Values[:min(len(from.Type.Values), len(listed)+most)] {
-		if all = append(all, syntax.Scalar(value)); !listed[value] {
+		all = append(all, syntax.Scalar(value))
+		if !listed[value] {
 			missing = append(missing, value)
 		}
 	}
 	fault := f.Add(faults.AmongMismatch, n.at("among"), among.Span, "`among` must list exactly the values of `%s`", syntax.Clip(from.Text))
-	if fault.Hint = "it lacks " + findings.Alternatives(missing, "`"); missing == nil {
+	fault.Hint = "it lacks " + findings.Alternatives(missing, "`")
+	if missing == nil {
 		fault.Hint = "that is never " + findings.Alternatives(extra, "`")
 	}
 	findings.Relate(fault, from.Type.Decl, "its values")

@@ -83,7 +83,8 @@ func (a *askNode) readOptions(f *file, list *syntax.Value, at string) {
 
 func (a *askNode) readDefault(f *file, n *node, answer syntax.Pair) {
 	var form findings.Form
-	switch a.spec.Default = answer.Value.Str(); {
+	a.spec.Default = answer.Value.Str()
+	switch {
 	case a.spec.Form == flow.FormConfirm:
 		form, a.spec.Default = findings.BoolForm(), answer.Value.True()
 	case a.spec.Form == flow.FormText:

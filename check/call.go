@@ -30,7 +30,8 @@ func (f *file) findCallees() {
 		if !isCall {
 			continue
 		}
-		if call.callee = f.callee(n, routes); call.callee == nil {
+		call.callee = f.callee(n, routes)
+		if call.callee == nil {
 			f.quiet[n.id] = true
 			continue
 		}
@@ -71,7 +72,8 @@ func (f *file) callee(n *node, routes map[*catalog.Entry][]string) *Result {
 		return nil
 	}
 	callee := f.checker.Entry(entry)
-	if ref.Decl = callee.name; callee.Flow == nil {
+	ref.Decl = callee.name
+	if callee.Flow == nil {
 		fault := f.Add(faults.BrokenFlow, n.at("flow"), ref.Span, "the flow `%s` has faults of its own", syntax.Clip(ref.Name))
 		findings.Relate(fault, callee.Faults[0].Location, callee.Faults[0].Message)
 		return nil

@@ -55,7 +55,8 @@ func readFile(c *Checker, entry *catalog.Entry, recording bool) *file {
 	}
 	f.result = &Result{Name: entry.Name, Entry: entry, name: f.File.At(source.Span{})}
 	var fault *faults.Fault
-	if f.doc, fault = entry.Parse(); fault != nil {
+	f.doc, fault = entry.Parse()
+	if fault != nil {
 		f.Faults = append(f.Faults, fault)
 		return f
 	}
@@ -109,7 +110,8 @@ func (f *file) resolve() *Result {
 			f.result.Info = f.info(sections, nodes)
 		}
 	}
-	if f.result.Faults = f.Sorted(); f.result.Faults == nil {
+	f.result.Faults = f.Sorted()
+	if f.result.Faults == nil {
 		f.limitLists()
 		f.result.Flow = &flow.Flow{
 			Name: f.result.Name, Description: f.values.Get("description").Str(), File: f.File, Origin: f.result.Entry.Folder.Origin,

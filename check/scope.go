@@ -110,7 +110,8 @@ func (f *file) refTo(b binding, name string) findings.Ref {
 	case flow.RootNode, flow.RootBlock:
 		ref.Role, ref.Decl = findings.Node, b.node.decl
 	case flow.RootInput:
-		if ref.Doc = "The value that the flow was started with."; f.input != nil {
+		ref.Doc = "The value that the flow was started with."
+		if f.input != nil {
 			ref.Decl = f.File.At(f.values.Pair("input").Key.Span)
 		}
 	case flow.RootItem:

@@ -32,7 +32,8 @@ func (f *file) readSequence(owner *node, list *syntax.Value, place string) *sequ
 	}
 	for i, item := range list.Items {
 		n := &node{mapping: item, in: s, index: i, decl: f.File.At(item.Span)}
-		if f.admit(n); f.Limit != nil {
+		f.admit(n)
+		if f.Limit != nil {
 			break
 		}
 		s.nodes = append(s.nodes, n)
@@ -47,7 +48,8 @@ func (f *file) admit(n *node) {
 	for block := n.parent(); block != nil; block = block.parent() {
 		depth++
 	}
-	switch f.nodes = append(f.nodes, n); {
+	f.nodes = append(f.nodes, n)
+	switch {
 	case len(f.nodes) > maxNodes:
 		f.Exceed(n.mapping.Span, "the flow has more than 20,000 nodes")
 	case depth > syntax.MaxNesting:

@@ -160,7 +160,8 @@ func (s scope) typeOfAddress(text string) *types.Type {
 // follow returns the innermost node that an address passes through, and the fields left after it.
 func (s scope) follow(text string) (b binding, fields []string, found bool) {
 	name, fields := splitAddress(text)
-	if b, found = s.lookup(name); !found || s.f.quiet[name] {
+	b, found = s.lookup(name)
+	if !found || s.f.quiet[name] {
 		return b, nil, false
 	}
 	if b.root == flow.RootNode && len(fields) == 0 {

@@ -36,7 +36,8 @@ func (f *file) readKeys(n *node) findings.Values {
 		recording := f.Recording
 		f.Recording = recording && n.variant == nil
 		idOnly.Read(f.Report, n.mapping, n.path)
-		if f.Recording = recording; n.variant == nil {
+		f.Recording = recording
+		if n.variant == nil {
 			return nil
 		}
 		n.kindGuessed = true

@@ -107,7 +107,8 @@ func (d *drawing) shape(row *plan.Row, in []exit, brackets [2]string, lines ...s
 func (d *drawing) sequence(rows []*plan.Row, in []exit) (first string, out []exit) {
 	for i, row := range rows {
 		var entry string
-		if entry, in = d.row(row, in); i == 0 {
+		entry, in = d.row(row, in)
+		if i == 0 {
 			first = entry
 		}
 	}

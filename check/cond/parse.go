@@ -97,7 +97,8 @@ func (b *treeBuilder) closing(i int) int {
 		case "(", "[":
 			depth++
 		case ")", "]":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

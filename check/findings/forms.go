@@ -54,7 +54,8 @@ func (f Form) Check(r *Report, pair syntax.Pair, at string) bool {
 		span = pair.Key.Span
 	}
 	if culprit != pair.Value {
-		if found = "and holds " + culprit.Noun(); culprit.Str() != "" {
+		found = "and holds " + culprit.Noun()
+		if culprit.Str() != "" {
 			found += " twice"
 		}
 	}

@@ -144,7 +144,8 @@ func (t Table) unknown(r *Report, mapping *syntax.Value, pair syntax.Pair, at st
 func (t Table) missing(r *Report, mapping *syntax.Value, key TableKey, at string, fixable bool) {
 	span := t.Missing
 	if span == (source.Span{}) {
-		if span = mapping.Span; len(mapping.Pairs) > 0 {
+		span = mapping.Span
+		if len(mapping.Pairs) > 0 {
 			span = mapping.Pairs[0].Key.Span
 		}
 	}

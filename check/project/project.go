@@ -60,7 +60,8 @@ func Open(o Options) (*Project, error) {
 	if o.Home == "" {
 		o.Home, _ = os.UserHomeDir() // with no home, there is no folder of the user's
 	}
-	if o.UserDir = cmp.Or(o.UserDir, os.Getenv("PI_CODING_AGENT_DIR")); o.UserDir == "" && o.Home != "" {
+	o.UserDir = cmp.Or(o.UserDir, os.Getenv("PI_CODING_AGENT_DIR"))
+	if o.UserDir == "" && o.Home != "" {
 		o.UserDir = filepath.Join(o.Home, ".pi", "agent")
 	} else if rest, ok := strings.CutPrefix(o.UserDir, "~/"); ok {
 		o.UserDir = filepath.Join(o.Home, rest)

@@ -26,7 +26,8 @@ var TestSuffixes = [...]string{".test.yaml", ".test.yml"}
 // TestedFlow returns the name of the flow that a file tests, or false when it is no test file.
 func TestedFlow(path string) (name string, isTest bool) {
 	for _, suffix := range TestSuffixes {
-		if name, isTest = strings.CutSuffix(filepath.Base(path), suffix); isTest {
+		name, isTest = strings.CutSuffix(filepath.Base(path), suffix)
+		if isTest {
 			return name, name != "" && name[0] != '.'
 		}
 	}

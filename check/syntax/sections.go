@@ -55,7 +55,8 @@ func (d *Document) FencedHeadings() map[string]source.Span {
 	for start := range d.fencedLines() {
 		line := d.File.Line(d.File.LineOf(start))
 		name, isHeading := strings.CutPrefix(d.File.At(line).Text(), marker)
-		if name = strings.TrimSpace(name); isHeading && line.Start > headings[name].Start {
+		name = strings.TrimSpace(name)
+		if isHeading && line.Start > headings[name].Start {
 			headings[name] = line
 		}
 	}

@@ -148,7 +148,8 @@ func withoutEarlyItems(text string, line int) string {
 	var dash string
 	var from, to, at int
 	for written := range strings.Lines(text) {
-		if line--; line < margin {
+		line--
+		if line < margin {
 			break
 		}
 		switch rest := strings.TrimLeft(written, " "); {
@@ -186,7 +187,8 @@ func (r *lineReader) Read(buffer []byte) (int, error) {
 		}
 		end := len(r.rest)
 		if i := strings.IndexAny(r.rest, "\r\n"); i >= 0 {
-			if end = i + 1; strings.HasPrefix(r.rest[i:], "\r\n") {
+			end = i + 1
+			if strings.HasPrefix(r.rest[i:], "\r\n") {
 				end++
 			}
 		}

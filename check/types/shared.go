@@ -69,7 +69,8 @@ func (s sharing) parts(a, b *Type) *Type {
 		if !ok {
 			continue
 		}
-		if field.Type = s.of(field.Type, other.Type); field.Type != nil {
+		field.Type = s.of(field.Type, other.Type)
+		if field.Type != nil {
 			field.Optional = field.Optional || other.Optional
 			fields = append(fields, field)
 		}

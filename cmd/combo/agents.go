@@ -70,7 +70,8 @@ func findAgents(names []string) ([]*catalog.Agent, error) {
 	}
 	named := make([]*catalog.Agent, len(names))
 	for i, name := range names {
-		if named[i] = p.Checker.Catalog.Agent(name); named[i] == nil {
+		named[i] = p.Checker.Catalog.Agent(name)
+		if named[i] == nil {
 			return nil, unknown("agent", name, known)
 		}
 	}

@@ -27,7 +27,8 @@ func checkedFlowFile(result *check.Result, more []faults.Fault) checkedFile {
 	if result.Entry != nil {
 		file.File = faults.ShortPath(result.Entry.Path)
 	}
-	if file.OK = len(file.Faults) == 0; file.OK {
+	file.OK = len(file.Faults) == 0
+	if file.OK {
 		file.Bounds = new(result.Flow.Bound())
 	}
 	return file

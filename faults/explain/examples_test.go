@@ -43,7 +43,8 @@ func try(t *testing.T, page explain.Page, side func(explain.File) string) []faul
 	dir, home, flow, files := t.TempDir(), t.TempDir(), "", map[string]string{}
 	for _, file := range page.Example {
 		text := strings.ReplaceAll(side(file), `\xe9`, "\xe9")
-		if files[file.Name] = text; strings.TrimSpace(text) == "" || file.Name == "command" {
+		files[file.Name] = text
+		if strings.TrimSpace(text) == "" || file.Name == "command" {
 			continue
 		}
 		path := filepath.Join(dir, file.Name)

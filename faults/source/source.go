@@ -130,7 +130,8 @@ func (f *File) starts() []int {
 // Head returns the first n characters of text, with "…" for any that it leaves out.
 func Head(text string, n int) string {
 	for i := range text {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return text[:i] + "…"
 		}
 	}

@@ -98,7 +98,8 @@ func Width(text string) int { return displaywidth.String(text) }
 func Lines(style Style, indent, text string) []Line {
 	var lines []Line
 	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, "\r\n"); line != "" {
+		line = strings.TrimRight(line, "\r\n")
+		if line != "" {
 			line = indent + line
 		}
 		lines = append(lines, New(style, line))

@@ -47,7 +47,8 @@ func (sc *scan) faultsOf(file *scanned) []faults.Fault {
 		return file.faults
 	}
 	checked := *file.summary
-	if checked.checkedAt = now; file.fresh != nil {
+	checked.checkedAt = now
+	if file.fresh != nil {
 		checked.faults = *file.fresh
 	} else {
 		checked.faults = sc.snapshot.withMissingScripts(sc.view.checker.Entry(file.entry), sc.view.project.ScriptRoot())
@@ -74,7 +75,8 @@ func (sc *scan) faultsOfTests(ctx context.Context) (all [][]faults.Fault) {
 			} else if r := sc.view.read(k, sc.view.entryAt(path)); r.result.Flow != nil || r.result.Entry == nil {
 				now.faults = r.faults
 			}
-			if sc.snapshot.index.Store(path, now); len(now.faults) > 0 {
+			sc.snapshot.index.Store(path, now)
+			if len(now.faults) > 0 {
 				all = append(all, now.faults)
 			}
 		}

@@ -190,7 +190,8 @@ func (at site) offer(choice findings.Choice) Completion {
 		item.Text = at.valueText(choice.Name, false)
 	default:
 	}
-	if item.Text = literal(at.repair.Opener) + item.Text; at.repair.Opener == "[" {
+	item.Text = literal(at.repair.Opener) + item.Text
+	if at.repair.Opener == "[" {
 		item.Text += "$0]"
 	}
 	return item

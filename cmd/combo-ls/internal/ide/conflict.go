@@ -64,7 +64,8 @@ func (h *search) newFault(change Change) error {
 	for _, file := range change.Files {
 		text, _ := faults.Apply(file.File, []faults.Fault{{Location: file.File.At(source.Span{}), Fix: &faults.Fix{Edits: file.Edits}}})
 		b := NewBuffer(h.snapshot.canonical(file.File.Path), text, "", 0)
-		if after = after.With(b); strings.HasSuffix(b.File.Path, ".md") {
+		after = after.With(b)
+		if strings.HasSuffix(b.File.Path, ".md") {
 			flows = append(flows, b.File)
 		}
 	}
@@ -109,7 +110,8 @@ func firstNew(before, after []faults.Fault) *faults.Fault {
 		spare[fault.Code]++
 	}
 	for i, fault := range after {
-		if spare[fault.Code]--; spare[fault.Code] < 0 {
+		spare[fault.Code]--
+		if spare[fault.Code] < 0 {
 			return &after[i]
 		}
 	}

@@ -90,7 +90,8 @@ func (s *Snapshot) unchecked(path string) (*Document, error) {
 		return held.last, nil
 	}
 	a, err := held.analyse(s, b)
-	if held.last = nil; a != nil {
+	held.last = nil
+	if a != nil {
 		held.last = &Document{a, b, s}
 	}
 	return held.last, err

@@ -71,7 +71,8 @@ func (f *files) keep(l look, now stamp, read func() (kept keptLook, ok bool)) ke
 		return *old
 	}
 	kept, ok := read()
-	if kept.stamp = now; ok && f.keeps {
+	kept.stamp = now
+	if ok && f.keeps {
 		all.Store(l, &kept)
 	}
 	return kept

@@ -53,7 +53,8 @@ func ticks(text string, least int) string {
 
 // code returns a user's text as a code span, or nothing for no text.
 func code(text string) string {
-	if text = styled.EscapeLine(text); strings.Contains(text, "`") {
+	text = styled.EscapeLine(text)
+	if strings.Contains(text, "`") {
 		text = " " + text + " "
 	} else if text == "" {
 		return ""

@@ -26,7 +26,8 @@ func (s *Snapshot) symbolOf(ref findings.Ref) (symbol, bool) {
 	if ref.Decl.File == nil {
 		return sym, ref.Role == findings.Script || ref.Role == findings.Value
 	}
-	if sym.path = s.canonical(ref.Decl.File.Path); !sym.isFile() {
+	sym.path = s.canonical(ref.Decl.File.Path)
+	if !sym.isFile() {
 		sym.span = ref.Decl.Span
 	}
 	return sym, true

@@ -44,7 +44,8 @@ func (v *view) read(kind kind, entry *catalog.Entry) reading {
 		return r
 	}
 	r.result = v.checker.Inspect(entry)
-	if r.faults, r.info = r.result.Faults, r.result.Info; r.info != nil {
+	r.faults, r.info = r.result.Faults, r.result.Info
+	if r.info != nil {
 		r.refs = r.info.Refs
 		v.tree.Store(r.info.Document)
 	}

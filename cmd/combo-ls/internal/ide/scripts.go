@@ -39,7 +39,8 @@ func (r *reading) readScript(checker *check.Checker) {
 }
 
 func (r *reading) readAgainst(found *findings.Report, f *flow.Flow) {
-	if r.tree = sites.Of(f); r.kind == testsFile {
+	r.tree = sites.Of(f)
+	if r.kind == testsFile {
 		r.tests = flowtest.Read(found, r.tree)
 	} else {
 		r.answers = answers.ReadFile(found, r.tree)

@@ -100,7 +100,8 @@ func (s *Snapshot) WithSettings(settings Settings) *Snapshot {
 func (s *Snapshot) With(b *Buffer) *Snapshot {
 	next := s.Refreshed()
 	next.buffers = maps.Clone(s.buffers)
-	if next.buffers[b.File.Path] = b; len(next.buffers) > len(s.buffers) {
+	next.buffers[b.File.Path] = b
+	if len(next.buffers) > len(s.buffers) {
 		next.listFolders()
 	}
 	return next

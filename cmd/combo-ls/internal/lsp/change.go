@@ -127,7 +127,8 @@ func (m mapper) textEdits(file ide.FileEdits) []protocol.TextEdit {
 // documentEdit names the version of an open file, so that the client refuses edits to a text that it no longer has.
 func (m mapper) documentEdit(path string, edits []protocol.TextEdit) *protocol.TextDocumentEdit {
 	change := &protocol.TextDocumentEdit{Edits: make([]protocol.TextDocumentEditElement, len(edits))}
-	if change.TextDocument.URI = m.uriOf(path); m.snapshot.Buffer(path) != nil {
+	change.TextDocument.URI = m.uriOf(path)
+	if m.snapshot.Buffer(path) != nil {
 		change.TextDocument.Version = new(m.snapshot.Buffer(path).Version)
 	}
 	for i := range edits {

@@ -37,7 +37,8 @@ func (m *message) Completion(_ context.Context, params *protocol.CompletionParam
 		} else if strings.Contains(edit.NewText, "\n") {
 			edit.NewText, shown.InsertTextMode = strings.ReplaceAll(edit.NewText, "\n", d.File.Newline()), protocol.InsertTextModeAsIs
 		}
-		if shown.TextEdit = edit; item.Detail != "" {
+		shown.TextEdit = edit
+		if item.Detail != "" {
 			shown.Detail = protocol.NewOptional(styled.EscapeLine(item.Detail))
 		}
 		if item.Doc != "" {

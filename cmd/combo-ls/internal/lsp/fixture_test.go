@@ -71,7 +71,8 @@ func runFixture(t *testing.T, archive *txtar.Archive) {
 		if snippet := strings.TrimSuffix(typed, "\n"); text == files[q.name] {
 			text = strings.Replace(text, strings.Replace(snippet, cursor, "", 1), snippet, 1)
 		}
-		if q.offset = strings.Index(text, cursor); strings.Contains(typed, cursor) && q.offset < 0 {
+		q.offset = strings.Index(text, cursor)
+		if strings.Contains(typed, cursor) && q.offset < 0 {
 			t.Fatalf("%s does not hold %q", q.name, typed)
 		}
 		e.set(q.name, strings.Replace(text, cursor, "", 1))
@@ -194,7 +195,8 @@ func (q query) changes(edit *protocol.WorkspaceEdit) (lines []string) {
 			}
 		}
 		for line := range strings.Lines(texts[name]) {
-			if old[line]--; old[line] < 0 && line != "\n" {
+			old[line]--
+			if old[line] < 0 && line != "\n" {
 				lines = append(lines, name+": "+strings.TrimSpace(line))
 			}
 		}

@@ -75,7 +75,8 @@ func (m mapper) width(text string) uint32 {
 	width := 0
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
-		if text = text[size:]; size == 1 {
+		text = text[size:]
+		if size == 1 {
 			width++
 		} else {
 			width += m.units(r, size)
@@ -102,7 +103,8 @@ func (m mapper) offset(file *source.File, p protocol.Position) int {
 	at, left := line.Start, int(p.Character)-int(m.margin(file, int(p.Line)+1))
 	for at < line.End {
 		r, size := utf8.DecodeRuneInString(file.Text[at:line.End])
-		if left -= m.units(r, size); left < 0 {
+		left -= m.units(r, size)
+		if left < 0 {
 			break
 		}
 		at += size

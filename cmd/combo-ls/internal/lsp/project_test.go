@@ -56,7 +56,8 @@ func TestAChangeFromAShellIsSeenAtTheNextEditOrSave(t *testing.T) {
 		{agentFile, agentText("mine", "skills: tidy\n"), "unknown-skill broken-flow"},
 		{".pi/skills/deep/tidy/SKILL.md", "---\ndescription: d\n---\n", "broken-flow"},
 	} {
-		if e.write(step.file, step.text); i%2 == 0 {
+		e.write(step.file, step.text)
+		if i%2 == 0 {
 			e.set(flowFile, text)
 		} else {
 			e.save(flowFile)

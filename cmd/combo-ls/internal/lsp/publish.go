@@ -138,7 +138,8 @@ func (p *publisher) announce(r round, paths []string) {
 		}
 		documents[path] = d
 	}
-	if p.documents = documents; stale {
+	p.documents = documents
+	if stale {
 		p.server.refresh()
 	}
 }

@@ -44,7 +44,8 @@ func TestTheLifeOfASession(t *testing.T) {
 
 func TestAnExitWithNoShutdownIsAnError(t *testing.T) {
 	e := start(t, "{}", nil)
-	if e.notify("exit", nil); <-e.served == nil {
+	e.notify("exit", nil)
+	if <-e.served == nil {
 		t.Error("the server ended well")
 	}
 }

@@ -140,7 +140,8 @@ func (m mapper) tokens(d *ide.Document, within source.Span) *protocol.SemanticTo
 	line, from := 1, 0
 	for _, token := range tokens {
 		lines := d.File.LineOf(token.Span.Start) - line
-		if line += lines; lines > 0 {
+		line += lines
+		if lines > 0 {
 			from = d.File.Line(line).Start
 		}
 		var modifiers uint32

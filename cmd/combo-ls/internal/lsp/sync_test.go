@@ -179,13 +179,15 @@ func TestEveryShippedFlowCanBeTyped(t *testing.T) {
 				e.change(name, text[:i]+string(r), object{"range": protocol.Range{Start: at, End: at}, "text": string(r)})
 				here := e.at(name, i+len(string(r)))
 				for _, item := range call[protocol.CompletionList](e, "textDocument/completion", here).Items {
-					if offered++; strings.Contains(item.Label, "Cursor") {
+					offered++
+					if strings.Contains(item.Label, "Cursor") {
 						t.Fatalf("%q is offered after %q", item.Label, text[:i])
 					}
 				}
 				call[*protocol.Hover](e, "textDocument/hover", here)
 			}
-			if e.expect(name, ""); offered < 100 {
+			e.expect(name, "")
+			if offered < 100 {
 				t.Errorf("only %d completions were offered", offered)
 			}
 		})

@@ -72,7 +72,8 @@ func (w *Writer) Write(p []byte) (int, error) {
 		}
 	}
 	w.partial = []byte(text[whole:])
-	if w.send([]byte(styled.Escape(text[:whole]))); w.err != nil {
+	w.send([]byte(styled.Escape(text[:whole])))
+	if w.err != nil {
 		return 0, w.err
 	}
 	return len(p), nil
