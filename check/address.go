@@ -19,7 +19,8 @@ func splitAddress(text string) (name string, fields []string) {
 }
 
 func isAddress(name string, fields []string) bool {
-	return syntax.IsName(name) && !cond.Reserved(name) && !slices.ContainsFunc(fields, func(field string) bool { return !syntax.IsName(field) })
+	notAName := func(field string) bool { return !syntax.IsName(field) }
+	return syntax.IsName(name) && !cond.Reserved(name) && !slices.ContainsFunc(fields, notAName)
 }
 
 // address resolves the address in a scalar, with its faults at a place. It returns

@@ -50,7 +50,10 @@ func (a *agentNode) resolve(f *file, n *node, _ resolved) (flow.Spec, effects) {
 	names, key := n.items("among"), "among"
 	if name := n.values.Get("agent"); name != nil {
 		names, key = []*syntax.Value{name}, "agent"
-	} else if spec.From = f.typedAddress(n, "agent-from", "an enum of agents' names", isEnum); spec.From != nil {
+	} else {
+		spec.From = f.typedAddress(n, "agent-from", "an enum of agents' names", isEnum)
+	}
+	if spec.From != nil {
 		f.matchAmong(n, spec.From)
 	}
 	var own effects
@@ -123,7 +126,8 @@ func (f *file) createAgent(name string) *faults.Fix {
 	}
 	return &faults.Fix{Title: "Create the agent `" + name + "`", Draft: true, Create: &faults.NewFile{
 		Path: filepath.Join(folder, name+".md"),
-		Text: "---\nname: " + syntax.Scalar(name) + "\ndescription: TODO\ntools: read, grep, find, ls\n---\n\nTODO: say who this agent is, and how it works.\n",
+		Text: "---\nname: " + syntax.Scalar(name) + "\ndescription: TODO\ntools: read, grep, find, ls\n---\n\n" +
+			"TODO: say who this agent is, and how it works.\n",
 	}}
 }
 
@@ -153,8 +157,9 @@ func (f *file) matchAmong(n *node, from *flow.Address) {
 		}
 	}
 	fault := f.Add(faults.AmongMismatch, n.at("among"), among.Span, "`among` must list exactly the values of `%s`", syntax.Clip(from.Text))
-	fault.Hint = "it lacks " + findings.Alternatives(missing, "`")
-	if missing == nil {
+	if missing != nil {
+		fault.Hint = "it lacks " + findings.Alternatives(missing, "`")
+	} else {
 		fault.Hint = "that is never " + findings.Alternatives(extra, "`")
 	}
 	findings.Relate(fault, from.Type.Decl, "its values")

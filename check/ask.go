@@ -48,7 +48,7 @@ func (a *askNode) readOptions(f *file, list *syntax.Value, at string) {
 	for i, item := range list.Items {
 		label, description := item, ""
 		if item.Kind == syntax.Map {
-			values, _ := f.readEntry(item, "an option", Language().Option, indexed(at, i), "label")
+			values, _ := f.readEntry(item, "an option", Language().Option, indexed(at, i))
 			label, description = values.Get("label"), values.Get("description").Str()
 		} else if item.Str() == "" {
 			fault := f.Add(faults.KeyType, indexed(at, i), item.Span, "an option is a label or `{ label, description }`, not %s", item.Noun())
@@ -86,9 +86,12 @@ func (a *askNode) readDefault(f *file, n *node, answer syntax.Pair) {
 	a.spec.Default = answer.Value.Str()
 	switch {
 	case a.spec.Form == flow.FormConfirm:
-		form, a.spec.Default = findings.BoolForm(), answer.Value.True()
+		a.spec.Default = answer.Value.True()
+		form = findings.BoolForm()
 	case a.spec.Form == flow.FormText:
-		form, a.spec.Default = findings.FormWhere("a string", func(v *syntax.Value) bool { return v.Kind == syntax.String }), answer.Value.Text
+		// A free text is kept as it is written, and may be blank.
+		a.spec.Default = answer.Value.Text
+		form = findings.FormWhere("a string", func(v *syntax.Value) bool { return v.Kind == syntax.String })
 		form.Repair = findings.QuoteScalar
 	case n.has("ask-from"):
 		form = findings.StringForm("a string that is not blank")
@@ -98,9 +101,8 @@ func (a *askNode) readDefault(f *file, n *node, answer syntax.Pair) {
 			f.RecordValue(a.labels, label, answer.Value.StrSpan(f.File))
 		}
 	}
-	if before := len(f.Faults); !form.Check(f.Report, answer, n.path) && len(f.Faults) > before {
-		f.Faults[before].Code = faults.AskDefaultMismatch
-	}
+	form.Code = faults.AskDefaultMismatch
+	form.Check(f.Report, answer, n.path)
 }
 
 func (a *askNode) output(_ *file, n *node) *types.Type {
@@ -118,7 +120,10 @@ func (a *askNode) output(_ *file, n *node) *types.Type {
 
 func (a *askNode) resolve(f *file, n *node, _ resolved) (flow.Spec, effects) {
 	spec := &a.spec
-	spec.Question, spec.Enough, spec.Timeout, spec.Reads = n.str("ask"), n.str("enough"), n.timeout(), f.reads(n)
+	spec.Question = n.str("ask")
+	spec.Enough = n.str("enough")
+	spec.Timeout = n.timeout()
+	spec.Reads = f.reads(n)
 	spec.From = f.typedAddress(n, "ask-from", "a `Question`", func(t *types.Type) bool { return t.Partial() || types.Same(t, types.Question) })
 	return spec, effects{}
 }

@@ -67,8 +67,9 @@ func (f *file) callee(n *node, routes map[*catalog.Entry][]string) *Result {
 	}
 	if route != nil {
 		ref.Decl = entry.File().At(source.Span{})
-		f.Add(faults.CallCycle, n.at("flow"), ref.Span, "this call leads back here: %s → %s", f.result.Name, syntax.Clip(strings.Join(route, " → "))).Hint =
-			"repeat work with a `loop`, which has a bound"
+		way := syntax.Clip(strings.Join(route, " → "))
+		fault := f.Add(faults.CallCycle, n.at("flow"), ref.Span, "this call leads back here: %s → %s", f.result.Name, way)
+		fault.Hint = "repeat work with a `loop`, which has a bound"
 		return nil
 	}
 	callee := f.checker.Entry(entry)
@@ -122,6 +123,8 @@ func (c *callNode) resolve(f *file, n *node, _ resolved) (flow.Spec, effects) {
 func (f *file) refuseCommitsOf(callee *flow.Flow, copies *node, path string, span source.Span) {
 	for n := range callee.All() {
 		switch spec := n.Spec.(type) {
+		case *flow.Agent, *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop, *flow.Check, *flow.Ask:
+			// They commit nothing themselves, and All yields the nodes under a block.
 		case *flow.Commit:
 			findings.Relate(f.refuseCommit(copies, path+"/"+n.Path, span), n.Decl, "the commit")
 		case *flow.Call:

@@ -19,7 +19,7 @@ func (c *choiceNode) read(f *file, n *node) {
 	for i, item := range n.items("choice") {
 		at := indexed(n.at("choice"), i)
 		var values, guessed findings.Values
-		f.shape(n, func() { values, guessed = f.readEntry(item, "a case", Language().Case, at, "when") })
+		f.shape(n, func() { values, guessed = f.readEntry(item, "a case", Language().Case, at) })
 		unmute := f.Mute(values.Get("do") == nil)
 		values = append(values, guessed...)
 		c.whens = append(c.whens, values.Get("when"))
@@ -30,21 +30,13 @@ func (c *choiceNode) read(f *file, n *node) {
 	f.readBody(n, "default")
 }
 
-// readEntry reads a case or an option. Without its defining key it is not one
-// at all, so that is `key-type` and not `missing-key`.
-func (f *file) readEntry(v *syntax.Value, what string, table []findings.TableKey, at, defining string) (values, guessed findings.Values) {
+// readEntry reads a case or an option. The first key of its table is the one that makes it so.
+func (f *file) readEntry(v *syntax.Value, what string, table []findings.TableKey, at string) (values, guessed findings.Values) {
 	if v.Kind != syntax.Map {
-		f.Add(faults.KeyType, at, v.Span, "%s is a mapping with `%s`, not %s", what, defining, v.Noun())
+		f.Add(faults.KeyType, at, v.Span, "%s is a mapping with `%s`, not %s", what, table[0].Name, v.Noun())
 		return nil, nil
 	}
-	before := len(f.Faults)
-	values, guessed = findings.Table{What: what, Keys: table}.Read(f.Report, v, at)
-	for _, fault := range f.Faults[before:] {
-		if fault.Code == faults.MissingKey && fault.At == findings.At(at, defining) {
-			fault.Code = faults.KeyType
-		}
-	}
-	return values, guessed
+	return findings.Table{What: what, Keys: table}.Read(f.Report, v, at)
 }
 
 func (c *choiceNode) output(f *file, n *node) *types.Type {

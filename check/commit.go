@@ -22,8 +22,9 @@ func (commitNode) resolve(f *file, n *node, _ resolved) (flow.Spec, effects) {
 		return t.Kind == types.KindText || t.Kind == types.KindString
 	})
 	if message != nil && message.Root != flow.RootNode && message.Root != flow.RootBlock {
-		f.Add(faults.KeyType, n.at("commit"), message.Written.Span, "a commit's message is written by a node, so it cannot be `%s`", syntax.Clip(message.Text)).Hint =
-			"add an agent node that reads `diff.own` and writes the message"
+		fault := f.Add(faults.KeyType, n.at("commit"), message.Written.Span,
+			"a commit's message is written by a node, so it cannot be `%s`", syntax.Clip(message.Text))
+		fault.Hint = "add an agent node that reads `diff.own` and writes the message"
 	}
 	if copies := n.around((*node).makesCopies); copies != nil {
 		f.refuseCommit(copies, n.path, commit.Key.Span)

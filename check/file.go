@@ -87,10 +87,12 @@ func (f *file) readName() {
 	}
 	name, want := v.Str(), f.result.Name
 	f.result.name = f.File.At(v.StrSpan(f.File))
-	f.Record(findings.Ref{Role: findings.Flow, Name: name, Span: f.result.name.Span, Decl: f.result.name, Choices: findings.Choices(findings.Flow, want)})
+	decl := f.result.name
+	f.Record(findings.Ref{Role: findings.Flow, Name: name, Span: decl.Span, Decl: decl, Choices: findings.Choices(findings.Flow, want)})
 	switch {
 	case name != want:
-		fault := f.Add(faults.NameMismatch, "name", v.Span, "the flow is named `%s`, but a flow is known by its file's name, `%s`", syntax.Clip(name), want)
+		fault := f.Add(faults.NameMismatch, "name", v.Span,
+			"the flow is named `%s`, but a flow is known by its file's name, `%s`", syntax.Clip(name), want)
 		fault.Hint, fault.Fix = "make the two agree", faults.Replace("Change to `"+want+"`", v.Span, syntax.Scalar(want))
 	case name == "resume":
 		f.Add(faults.ReservedName, "name", v.Span, "a flow cannot be named `resume`, which is a command").Hint = "rename the flow and its file"

@@ -23,7 +23,12 @@ func (l *loopNode) read(f *file, n *node) {
 
 func (f *file) readLedger(n *node) {
 	f.readOwn(n, "ledger", func(ledger syntax.Pair) {
-		ref := findings.Ref{Role: findings.Node, Name: ledger.Value.Str(), Span: ledger.Value.StrSpan(f.File), Choices: findings.Choices(findings.Node, n.id)}
+		ref := findings.Ref{
+			Role:    findings.Node,
+			Name:    ledger.Value.Str(),
+			Span:    ledger.Value.StrSpan(f.File),
+			Choices: findings.Choices(findings.Node, n.id),
+		}
 		if ref.Name == n.id {
 			ref.Decl = n.decl
 		} else if n.id != "" {

@@ -32,8 +32,9 @@ func (m *mapNode) resolve(f *file, n *node, body resolved) (flow.Spec, effects) 
 		spec.Items = append(spec.Items, item.Str())
 	}
 	if from := n.values.Get("map-from"); m.circular {
-		f.Add(faults.InvalidAddress, n.at("map-from"), from.Span, "the type of `%s` depends on this map's own items", syntax.Clip(from.Str())).Hint =
-			"give the loop a `carry`, and walk that"
+		fault := f.Add(faults.InvalidAddress, n.at("map-from"), from.Span,
+			"the type of `%s` depends on this map's own items", syntax.Clip(from.Str()))
+		fault.Hint = "give the loop a `carry`, and walk that"
 	}
 	restore := f.Mute(m.circular)
 	spec.From = f.typedAddress(n, "map-from", "a list", func(t *types.Type) bool { return t.Kind == types.KindList })

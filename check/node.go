@@ -39,6 +39,8 @@ type node struct {
 }
 
 // kind is what differs between the kinds of node.
+//
+//sumtype:decl
 type kind interface {
 	// read makes the first pass over the node's own keys, and reads the nodes under it.
 	read(f *file, n *node)
@@ -66,9 +68,10 @@ func newKind(k flow.Kind) kind {
 		return commitNode{}
 	case flow.KindAsk:
 		return &askNode{}
-	default:
+	case flow.KindCall:
 		return &callNode{}
 	}
+	panic("the table of keys has a kind that newKind lacks: " + k)
 }
 
 // sequence is a list of nodes that run in order.
@@ -113,6 +116,11 @@ func (e effects) and(later effects) effects {
 }
 
 func (n *node) is(k flow.Kind) bool { return n.variant != nil && n.variant.Kind == k }
+
+func (n *node) hasSection() bool { return n.variant != nil && n.variant.Kind.HasSection() }
+
+// knows reports whether the table of the node's variant has a key.
+func (n *node) knows(key string) bool { return n.variant != nil && n.variant.has(key) }
 
 func (n *node) parent() *node { return n.in.owner }
 

@@ -19,7 +19,10 @@ func keyReference() string {
 	section := func(title string, table []findings.TableKey) {
 		fmt.Fprintf(&out, "\n## %s\n\n| Key | Takes | Meaning |\n|---|---|---|\n", title)
 		for _, key := range table {
-			required := map[bool]string{true: " \\*"}[key.Required]
+			required := ""
+			if key.Required {
+				required = " \\*"
+			}
 			fmt.Fprintf(&out, "| `%s`%s | %s | %s |\n", key.Name, required, key.Form.Wants, key.Doc)
 		}
 	}

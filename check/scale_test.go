@@ -36,7 +36,11 @@ var shapes = []struct {
 	files func(n int) checktest.Files
 }{
 	{"sequence", 500, "", func(n int) checktest.Files {
-		return only("string", "- { id: a0, check: a.sh }\n"+times(n, "- { id: a#, agent: reader, reads: [a@], output: { n: number } }\n"), times(n, "## a#\nGo.\n"))
+		return only(
+			"string",
+			"- { id: a0, check: a.sh }\n"+times(n, "- { id: a#, agent: reader, reads: [a@], output: { n: number } }\n"),
+			times(n, "## a#\nGo.\n"),
+		)
 	}},
 	{"one-line", 500, "", func(n int) checktest.Files {
 		return only("string", "  ["+times(n, "{ id: a#, ask: 'é?' }, ")+"]\n", "")

@@ -55,7 +55,12 @@ func (r schemaReader) knownKeywords(v *syntax.Value, at string) bool {
 		names = append(names, keyword.name)
 	}
 	for _, pair := range v.Pairs {
-		ref := findings.Ref{Role: findings.Key, Name: pair.Key.Text, Span: pair.Key.StrSpan(r.File), Choices: findings.Choices(findings.Key, names...)}
+		ref := findings.Ref{
+			Role:    findings.Key,
+			Name:    pair.Key.Text,
+			Span:    pair.Key.StrSpan(r.File),
+			Choices: findings.Choices(findings.Key, names...),
+		}
 		r.Record(ref)
 		if !slices.Contains(names, ref.Name) {
 			r.Suggest(r.invalid(at, pair.Key.Span, "`%s` is not among the JSON Schema keywords that a flow may use", syntax.Clip(ref.Name)), ref)
@@ -71,7 +76,12 @@ func (r schemaReader) validType(entry syntax.Pair, at string) bool {
 		r.invalid(schemaPlace(at, "type"), entry.Key.Span, "a JSON Schema needs `type`").Hint = "write " + findings.Alternatives(longTypes, "`")
 		return false
 	}
-	ref := findings.Ref{Role: findings.TypeName, Name: pair.Value.Text, Span: spanOf(pair), Choices: findings.Choices(findings.TypeName, longTypes...)}
+	ref := findings.Ref{
+		Role:    findings.TypeName,
+		Name:    pair.Value.Text,
+		Span:    spanOf(pair),
+		Choices: findings.Choices(findings.TypeName, longTypes...),
+	}
 	r.Record(ref)
 	if !slices.Contains(longTypes, pair.Value.Str()) {
 		r.Suggest(r.invalid(schemaPlace(at, "type"), ref.Span, "%s is not a type that a flow may use", pair.Value.Noun()), ref)

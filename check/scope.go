@@ -222,7 +222,7 @@ func (f *file) enclosing(n *node, key, wanted string, qualifies func(*node) bool
 		return block
 	}
 	fault := f.Add(faults.UnknownScope, n.at(key), ref.Span, "`%s` takes %s, and `%s` is not one", key, wanted, syntax.Clip(ref.Name))
-	if block != nil && (block.is(flow.KindLoop) || block.is(flow.KindMap)) {
+	if block != nil && block.knows("ledger") {
 		entry := "ledger: " + block.id
 		fault.Hint = "add `" + entry + "` to that block"
 		fault.Fix = &faults.Fix{Title: "Add `" + entry + "`", Edits: []faults.Edit{syntax.AddPair(f.File, block.mapping, entry)}}
@@ -243,7 +243,8 @@ func (f *file) typeOfBinding(b binding) *types.Type {
 		return f.itemType(b.node)
 	case flow.RootInput:
 		return f.input
-	default:
+	case flow.RootDiff:
 		return types.Text
 	}
+	return nil
 }

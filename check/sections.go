@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/check/findings"
-	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
@@ -55,7 +54,7 @@ func (f *file) requireSections(misspelt map[string]bool) {
 	}
 }
 
-func (n *node) lacksSection() bool { return n.is(flow.KindAgent) && n.section == nil && n.id != "" }
+func (n *node) lacksSection() bool { return n.hasSection() && n.section == nil && n.id != "" }
 
 // checkSection reports the first thing wrong with a heading, and returns the id that it misspells, if any.
 func (f *file) checkSection(section, first *syntax.Section) string {
@@ -74,8 +73,9 @@ func (f *file) checkSection(section, first *syntax.Section) string {
 		fault := f.Add(faults.SectionUnknown, section.Name, section.Heading, "no node is called `%s`, so no turn reads this section", name)
 		fault.Hint = "for a heading inside a prompt, write `###`"
 		return f.Suggest(fault, ref)
-	case !n.is(flow.KindAgent):
-		fault := f.Add(faults.SectionNotAgent, n.path, section.Heading, "only an agent node has a section, and `%s` is %s", name, nodeNoun(n.variant))
+	case !n.hasSection():
+		fault := f.Add(faults.SectionNotAgent, n.path, section.Heading,
+			"only an agent node has a section, and `%s` is %s", name, nodeNoun(n.variant))
 		findings.Relate(fault, n.decl, "the node")
 	case section.Prose.Start == section.Prose.End:
 		f.Add(faults.SectionEmpty, section.Name, section.Heading, "the section of `%s` is empty", name).Hint = "say what the agent should do"

@@ -136,13 +136,16 @@ func (f *file) readID(n *node) {
 	first, taken := f.byID[n.id]
 	switch {
 	case !syntax.IsName(n.id):
-		f.Add(faults.InvalidID, n.path, v.Span, "`%s` cannot be an id, since conditions must be able to name it", syntax.Clip(n.id)).Hint = "use " + syntax.NameRule
+		fault := f.Add(faults.InvalidID, n.path, v.Span, "`%s` cannot be an id, since conditions must be able to name it", syntax.Clip(n.id))
+		fault.Hint = "use " + syntax.NameRule
 	case ReservedID(n.id):
 		f.Add(faults.ReservedID, n.path, v.Span, "`%s` is a reserved word, so it cannot be an id", n.id).Hint = "choose another name"
 	case taken && !first.unread:
-		findings.Relate(f.Add(faults.DuplicateID, n.path, v.Span, "another node is already called `%s`", syntax.Clip(n.id)), first.decl, "first used here")
+		fault := f.Add(faults.DuplicateID, n.path, v.Span, "another node is already called `%s`", syntax.Clip(n.id))
+		findings.Relate(fault, first.decl, "first used here")
 	default:
-		f.byID[n.id], n.unread = n, f.Muted
+		f.byID[n.id] = n
+		n.unread = f.Muted
 	}
 }
 

@@ -102,9 +102,7 @@ func (f *file) guessVariant(n *node, missingAt source.Span) {
 	fault := f.Add(faults.NodeKind, n.path, missingAt, "this node does not say what it does")
 	fault.Hint = "give it " + findings.Alternatives(names, "`")
 	for _, pair := range n.mapping.Pairs {
-		isKey := slices.ContainsFunc(variants, func(v Variant) bool {
-			return slices.ContainsFunc(v.Keys, func(key findings.TableKey) bool { return key.Name == pair.Key.Text })
-		})
+		isKey := slices.ContainsFunc(variants, func(v Variant) bool { return v.has(pair.Key.Text) })
 		if meant, found := faults.Nearest(pair.Key.Text, names); found && !isKey {
 			n.variant = &variants[slices.Index(names, meant)]
 			fault.Span, fault.Message = pair.Key.Span, "`"+pair.Key.Text+"` is not a kind of node"
@@ -148,7 +146,7 @@ func (f *file) misplaced(n *node, pair syntax.Pair) bool {
 		return refuse(faults.AmongWithoutFrom, "`among` lists what `agent-from` may pick, and this node names its agent", "remove `among`")
 	case key == "max" && variant == "map":
 		return refuse(faults.UnknownKey, "a literal list is its own bound, so this map has no `max`", "remove it")
-	case key == "land" && (n.is(flow.KindMap) || n.is(flow.KindParallel)) && !n.takes(key):
+	case key == "land" && n.knows(key) && !n.takes(key):
 		return refuse(faults.UnknownKey, "`land` says which copies land, and this node makes none", "add `copies: true`, or remove `land`")
 	case n.is(flow.KindAsk) && conflictsWithForm(n, key) != "":
 		return refuse(faults.AskFormConflict, conflictsWithForm(n, key), "remove `"+key+"`")
@@ -156,6 +154,7 @@ func (f *file) misplaced(n *node, pair syntax.Pair) bool {
 	return false
 }
 
+// retryAdvice says what to write in place of `retry`, on a kind where a writer may well expect it.
 func retryAdvice(kind flow.Kind) string {
 	switch kind {
 	case flow.KindCheck:
@@ -166,7 +165,8 @@ func retryAdvice(kind flow.Kind) string {
 		return "put the question in a `loop` to ask again"
 	case flow.KindCall:
 		return "put `retry` on the agent nodes of the flow that it calls"
-	default:
-		return ""
+	case flow.KindAgent, flow.KindChoice, flow.KindParallel, flow.KindMap, flow.KindLoop:
+		// An agent node takes `retry`. On a block it is an unknown key like any other.
 	}
+	return ""
 }

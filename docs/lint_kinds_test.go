@@ -3,6 +3,7 @@ package docs
 import (
 	"go/ast"
 	"go/types"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -50,5 +51,32 @@ func namesEvery(members []string) func(ast.Node) string {
 			return ""
 		}
 		return "missing cases in switch of type flow.Spec: " + strings.Join(missing, ", ")
+	}
+}
+
+func TestLintNamesEachTypeSwitchThatLacksANewKind(t *testing.T) {
+	specs := specTypes(t)
+	s := moduleSources(t)
+	// A switch over flow.Spec is known here by its operand, and not by its cases as in the rule.
+	overSpec := s.complaints(func(node ast.Node) string {
+		typeSwitch, ok := node.(*ast.TypeSwitchStmt)
+		if !ok || strings.Contains(filepath.ToSlash(s.set.Position(node.Pos()).Filename), "check/flow/") {
+			return ""
+		}
+		for part := range ast.Preorder(typeSwitch.Assign) {
+			if field, ok := part.(*ast.SelectorExpr); ok && field.Sel.Name == "Spec" {
+				return "missing cases"
+			}
+		}
+		return ""
+	})
+	named := strings.Join(s.complaints(namesEvery(append(specs, "*flow.Novel"))), "\n")
+	for _, expected := range overSpec {
+		if !strings.Contains(named, expected) {
+			t.Errorf("the lint does not say %q", expected)
+		}
+	}
+	if len(overSpec) == 0 {
+		t.Error("no type switch is over flow.Spec")
 	}
 }

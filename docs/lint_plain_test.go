@@ -2,6 +2,7 @@ package docs
 
 import (
 	"go/ast"
+	"go/parser"
 	"go/token"
 	"go/types"
 	"regexp"
@@ -54,7 +55,8 @@ func noElseAfterAJump(node ast.Node) string {
 
 // onlyComputes matches the functions that are known to change nothing.
 var onlyComputes = regexp.MustCompile(
-	`^(len|min|max|new|string|u?int\d*|float64|(cmp|strings|strconv|slices|path|filepath|errors)\.\w+|fmt\.(Sprint|Error)f?|os\.Getenv|context\.Cause)$` +
+	`^(len|min|max|new|string|u?int\d*|float64|(cmp|strings|strconv|slices|path|filepath|errors)\.\w+` +
+		`|fmt\.(Sprint|Error)f?|os\.Getenv|context\.Cause)$` +
 		`|\.(Check|Compare|Err|Error|Get|Str|String)$`)
 
 // cmpOrOnlyChooses refuses a call after the first argument of cmp.Or. It reads as if the call were
@@ -72,4 +74,33 @@ func cmpOrOnlyChooses(node ast.Node) string {
 		return "cmp.Or makes every call, even after one gave a value: use plain steps, or errors.Join"
 	}
 	return ""
+}
+
+func TestLintRulesOnExamples(t *testing.T) {
+	for _, example := range []struct {
+		rule    func(ast.Node) string
+		code    string
+		refused bool
+	}{
+		{headerChangesNothing, "if n++; n > 0 {}", true},
+		{headerChangesNothing, "if x.y = f(); x.y != nil {}", true},
+		{headerChangesNothing, "switch f(); {}", true},
+		{headerChangesNothing, "if v, ok := m[k]; ok {}", false},
+		{headerChangesNothing, "if v, err = f(); err != nil {}", false},
+		{noElseAfterAJump, "if a { return } else if b {}", true},
+		{noElseAfterAJump, "for { if a { continue } else {} }", true},
+		{noElseAfterAJump, "if a { f() } else {}", false},
+		{cmpOrOnlyChooses, "cmp.Or(t.save(), t.copies.Inhabit())", true},
+		{cmpOrOnlyChooses, "cmp.Or(t.save(), err)", false},
+		{cmpOrOnlyChooses, "cmp.Or(cmp.Compare(a, b), cmp.Compare(c, d))", false},
+	} {
+		set := token.NewFileSet()
+		file, err := parser.ParseFile(set, "", "package p; func _() { "+example.code+" }", 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := (sources{set, []*ast.File{file}}).complaints(example.rule); (got != nil) != example.refused {
+			t.Errorf("%s: got %q", example.code, got)
+		}
+	}
 }

@@ -76,7 +76,10 @@ func TestTroubleReachesWhoeverCanActOnIt(t *testing.T) {
 		{"build", planned + "deliver/work/pair/review: {approved: false, raised: [Lock it]}", "deliver#1/work[1]/pair#2/code", "Lock it"},
 		{"build", planned + "deliver/work/pair/review: {approved: false, remarks: No}", "deliver#1/audit", `"converged": false`},
 		{"build", planned + "deliver#1/work[2]: {refused: It clashes}", "deliver#1/audit", "It clashes"},
-		{"build", planned + "deliver#1/tests: {passed: false, report: Red}\ndeliver#1/audit: {approved: false, raised: [Fix TestX]}", "deliver#2/work[1]/pair#1/code", "Fix TestX"},
+		{
+			"build", planned + "deliver#1/tests: {passed: false, report: Red}\ndeliver#1/audit: {approved: false, raised: [Fix TestX]}",
+			"deliver#2/work[1]/pair#1/code", "Fix TestX",
+		},
 		{"build-attended", "gate/built/report: Docs are left", "gate/message", "Docs are left"},
 	} {
 		tree := sites.Of(checktest.Flow(t, nil, c.flow))

@@ -49,10 +49,17 @@ func New(p *plan.Plan) Diagram {
 func (d Diagram) Coloured(states map[string]progress.State) string {
 	var out strings.Builder
 	out.WriteString(d.Text)
-	for _, class := range []struct {
+	classes := []struct {
 		state  progress.State
 		colour string
-	}{{progress.OK, "#2da44e"}, {progress.Failed, "#e5534b"}, {progress.Running, "#218bff"}, {progress.Stopped, "#c69026"}, {progress.Paused, "#c69026"}} {
+	}{
+		{progress.OK, "#2da44e"},
+		{progress.Failed, "#e5534b"},
+		{progress.Running, "#218bff"},
+		{progress.Stopped, "#c69026"},
+		{progress.Paused, "#c69026"},
+	}
+	for _, class := range classes {
 		var ids []string
 		for _, shape := range d.Shapes {
 			if states[shape.Row.Path] == class.state {
@@ -60,7 +67,8 @@ func (d Diagram) Coloured(states map[string]progress.State) string {
 			}
 		}
 		if ids != nil {
-			fmt.Fprintf(&out, "  classDef %s fill:%s22,stroke:%[2]s,stroke-width:2px\n  class %s %[1]s\n", class.state, class.colour, strings.Join(ids, ","))
+			fmt.Fprintf(&out, "  classDef %s fill:%s22,stroke:%[2]s,stroke-width:2px\n", class.state, class.colour)
+			fmt.Fprintf(&out, "  class %s %s\n", strings.Join(ids, ","), class.state)
 		}
 	}
 	return out.String()
@@ -116,16 +124,21 @@ func (d *drawing) sequence(rows []*plan.Row, in []exit) (first string, out []exi
 }
 
 func (d *drawing) row(row *plan.Row, in []exit) (first string, out []exit) {
-	switch kind := row.Node.Kind(); {
-	case kind == flow.KindChoice:
+	kind := row.Node.Kind()
+	subject := string(kind) + " " + plan.Subject(row.Node)
+	switch kind {
+	case flow.KindChoice:
 		return d.choice(row, in)
-	case row.Arms != nil:
-		return d.block(row, in)
-	case kind == flow.KindAgent:
-		first = d.shape(row, in, brackets(kind), row.Node.ID, plan.Subject(row.Node))
-	default:
-		first = d.shape(row, in, brackets(kind), row.Node.ID, string(kind)+" "+plan.Subject(row.Node))
+	case flow.KindParallel, flow.KindMap, flow.KindLoop, flow.KindCall:
+		if row.Arms != nil {
+			return d.block(row, in)
+		}
+	case flow.KindAgent:
+		subject = plan.Subject(row.Node)
+	case flow.KindCheck, flow.KindCommit, flow.KindAsk:
+		// Each is one shape, which names its kind.
 	}
+	first = d.shape(row, in, brackets(kind), row.Node.ID, subject)
 	return first, []exit{{from: first}}
 }
 
@@ -179,6 +192,8 @@ func brackets(kind flow.Kind) [2]string {
 		return [2]string{"[[", "]]"}
 	case flow.KindCheck:
 		return [2]string{"[", "]"}
+	case flow.KindAgent:
+		// It is the commonest, and has the plain rounded box.
 	}
 	return [2]string{"(", ")"}
 }

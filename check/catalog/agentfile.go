@@ -29,11 +29,23 @@ var AgentKeys = sync.OnceValue(func() []findings.TableKey {
 		{Name: "description", Form: findings.StringForm("a line of text"), Required: true, Doc: "What the agent is for, in a line."},
 		{Name: "tools", Form: names, Doc: "All that the agent may do. The default is `read, grep, find, ls`, and `[]` is no tool."},
 		{Name: "skills", Form: names, Doc: "The skills that the agent is offered. It needs `read` to open them."},
-		{Name: "model", Form: findings.StringForm("a model, as `provider/id`"), Doc: "The agent's model when no flag, node or flow names one. `inherit` means unset."},
-		{Name: "thinking", Form: findings.OneOf(append(slices.Clone(ThinkingLevels), inherit)...), Doc: "How much the agent reasons when neither its node nor its model says."},
-		{Name: "lifetime", Form: findings.OneOf("task", "workflow", "session"), Doc: "How long the agent remembers, in the Go library. Flows use `memory:`."},
+		{
+			Name: "model", Form: findings.StringForm("a model, as `provider/id`"),
+			Doc: "The agent's model when no flag, node or flow names one. `inherit` means unset.",
+		},
+		{
+			Name: "thinking", Form: findings.OneOf(append(slices.Clone(ThinkingLevels), inherit)...),
+			Doc: "How much the agent reasons when neither its node nor its model says.",
+		},
+		{
+			Name: "lifetime", Form: findings.OneOf("task", "workflow", "session"),
+			Doc: "How long the agent remembers, in the Go library. Flows use `memory:`.",
+		},
 		{Name: "concurrency", Form: findings.CountForm(1), Doc: "How many children it may run at once with the `subagent` tool."},
-		{Name: "backend", Form: findings.OneOf("native", "pi", Claude, Codex), Doc: "What runs its turns: combo's own loop (`native`, or `pi`), Claude Code or Codex."},
+		{
+			Name: "backend", Form: findings.OneOf("native", "pi", Claude, Codex),
+			Doc: "What runs its turns: combo's own loop (`native`, or `pi`), Claude Code or Codex.",
+		},
 	}
 })
 
@@ -58,8 +70,10 @@ func readAgent(entry *Entry, recording bool) *Agent {
 		a.Name, a.Decl = name.Str(), r.File.At(name.StrSpan(r.File))
 		r.Record(findings.Ref{Role: findings.Agent, Name: a.Name, Span: a.Decl.Span, Decl: a.Decl})
 	}
-	a.Description, a.Prompt = values.Get("description").Str(), doc.Prose(doc.Body)
-	a.Model, a.Thinking = unless(inherit, values.Get("model")), unless(inherit, values.Get("thinking"))
+	a.Description = values.Get("description").Str()
+	a.Prompt = doc.Prose(doc.Body)
+	a.Model = unless(inherit, values.Get("model"))
+	a.Thinking = unless(inherit, values.Get("thinking"))
 	a.Lifetime = cmp.Or(values.Get("lifetime").Str(), "task")
 	a.Backend = cmp.Or(unless("pi", values.Get("backend")), "native")
 	a.Concurrency = int(values.Get("concurrency").Float())
@@ -89,7 +103,8 @@ func (a *Agent) intercept(pair syntax.Pair) bool {
 			"list what the agent may use under `tools`"
 		return true
 	}
-	return name == "mode" || !slices.ContainsFunc(AgentKeys(), func(key findings.TableKey) bool { return faults.Distance(name, key.Name) <= 1 })
+	misspells := func(key findings.TableKey) bool { return faults.Distance(name, key.Name) <= 1 }
+	return name == "mode" || !slices.ContainsFunc(AgentKeys(), misspells)
 }
 
 // listed is one name in a list, or in a line with commas.

@@ -52,7 +52,8 @@ func (a *Agent) ModelAmong(run, node, flow string) string {
 
 // RefuseModel reports a model that the agent's backend cannot run.
 func (a *Agent) RefuseModel(r *findings.Report, at string, model *syntax.Value) *faults.Fault {
-	fault := r.Add(faults.BackendUnsupported, at, model.StrSpan(r.File), "the backend `%s` cannot run the model `%s`", a.Backend, syntax.Clip(model.Str()))
+	fault := r.Add(faults.BackendUnsupported, at, model.StrSpan(r.File),
+		"the backend `%s` cannot run the model `%s`", a.Backend, syntax.Clip(model.Str()))
 	fault.Hint = "write `" + a.Provider() + "/<id>`, or leave `model` out"
 	return fault
 }

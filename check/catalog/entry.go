@@ -116,7 +116,11 @@ func (e *Entry) Parse() (*syntax.Document, *faults.Fault) {
 	t := e.text()
 	switch {
 	case t.err != nil:
-		return nil, &faults.Fault{Code: faults.NotAFlow, Location: t.file.At(source.Span{}), Message: "the file cannot be read: " + source.Cause(t.err).Error()}
+		return nil, &faults.Fault{
+			Code:     faults.NotAFlow,
+			Location: t.file.At(source.Span{}),
+			Message:  "the file cannot be read: " + source.Cause(t.err).Error(),
+		}
 	case t.parsed == nil:
 		return syntax.ParseDocument(t.file)
 	}

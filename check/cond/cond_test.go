@@ -20,7 +20,8 @@ var names = []types.Field{
 	types.Required("bad", types.Ended(types.Confirmation)),
 }
 
-const values = `{"n": 2, "s": "é\n", "list": [{}, {"n": 1}], "hue": "red", "good": {"ok": true, "output": {"yes": true}}, "bad": {"ok": false}}`
+const values = `{"n": 2, "s": "é\n", "list": [{}, {"n": 1}], "hue": "red",
+	"good": {"ok": true, "output": {"yes": true}}, "bad": {"ok": false}}`
 
 func TestEval(t *testing.T) {
 	var scope map[string]any

@@ -80,33 +80,39 @@ func (p *planner) name(e *Expr, name string) ast.Expr {
 }
 
 func (p *planner) expr(e *Expr) ast.Expr {
-	if e.Op == Has {
-		return p.NewPresenceTest(p.id(e), p.expr(e.Args[0].Args[0]), e.Args[0].Name)
-	}
-	args := make([]ast.Expr, len(e.Args))
-	for i, arg := range e.Args {
-		args[i] = p.expr(arg)
-	}
 	switch e.Op {
 	case Literal:
 		return p.NewLiteral(p.id(e), celtypes.DefaultTypeAdapter.NativeToValue(e.Value))
 	case Name, Variable:
 		return p.name(e, e.Name)
 	case Select:
-		return p.NewSelect(p.id(e), args[0], e.Name)
+		return p.NewSelect(p.id(e), p.expr(e.Args[0]), e.Name)
+	case Has:
+		field := e.Args[0]
+		return p.NewPresenceTest(p.id(e), p.expr(field.Args[0]), field.Name)
 	case List:
-		return p.NewList(p.id(e), args, nil)
+		return p.NewList(p.id(e), p.args(e), nil)
 	case All, Exists:
-		return p.macro(e, args[0], args[1])
+		return p.macro(e, p.expr(e.Args[0]), p.expr(e.Args[1]))
 	case Size:
-		return p.NewCall(p.id(e), string(Size), args...)
+		return p.NewCall(p.id(e), string(Size), p.args(e)...)
 	case Not:
-		return p.NewCall(p.id(e), operators.LogicalNot, args...)
+		return p.NewCall(p.id(e), operators.LogicalNot, p.args(e)...)
 	case In:
-		return p.NewCall(p.id(e), operators.In, args...)
-	default:
-		return p.NewCall(p.id(e), "_"+string(e.Op)+"_", args...)
+		return p.NewCall(p.id(e), operators.In, p.args(e)...)
+	case And, Or, Equal, NotEqual, Less, AtMost, Greater, AtLeast:
+		// cel-go names a binary operator by its spelling between two blanks, as in "_&&_".
+		return p.NewCall(p.id(e), "_"+string(e.Op)+"_", p.args(e)...)
 	}
+	panic("a condition was checked with an operation that cannot be evaluated: " + e.Op)
+}
+
+func (p *planner) args(e *Expr) []ast.Expr {
+	args := make([]ast.Expr, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = p.expr(arg)
+	}
+	return args
 }
 
 // macro folds the test over the list with && or ||, until the result is decided.

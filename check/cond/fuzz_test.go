@@ -34,7 +34,11 @@ func FuzzCondition(f *testing.F) {
 		if c == nil {
 			return
 		}
-		if _, err := c.Eval(func(name string) (any, bool) { v, ok := scope[name]; return v, ok }); err != nil && !strings.HasSuffix(err.Error(), "is absent") {
+		_, err := c.Eval(func(name string) (any, bool) {
+			v, ok := scope[name]
+			return v, ok
+		})
+		if err != nil && !strings.HasSuffix(err.Error(), "is absent") {
 			t.Error(err)
 		}
 	})

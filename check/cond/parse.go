@@ -57,7 +57,8 @@ func (b *treeBuilder) expr(part ast.Expr) (*Expr, extent) {
 	add := func(parts ...ast.Expr) {
 		for _, part := range parts {
 			arg, argIn := b.expr(part)
-			e.Args, in = append(e.Args, arg), extent{min(in.first, argIn.first), max(in.last, argIn.last)}
+			e.Args = append(e.Args, arg)
+			in = extent{min(in.first, argIn.first), max(in.last, argIn.last)}
 		}
 	}
 	switch part.Kind() {
@@ -69,7 +70,8 @@ func (b *treeBuilder) expr(part ast.Expr) (*Expr, extent) {
 		}
 		e.Op, e.Name, e.name = Name, b.written(at), b.tokens[at].span
 	case ast.SelectKind:
-		e.Op, e.Name, e.name, in.last = Select, b.written(at+1), b.tokens[at+1].span, at+1
+		e.Op, e.Name, e.name = Select, b.written(at+1), b.tokens[at+1].span
+		in.last = at + 1
 		add(part.AsSelect().Operand())
 	case ast.ListKind:
 		e.Op = List
@@ -84,6 +86,7 @@ func (b *treeBuilder) expr(part ast.Expr) (*Expr, extent) {
 	}
 	e.whole = b.tokens[in.first].span.To(b.tokens[in.last].span)
 	e.Text = b.text[e.whole.Start:e.whole.End]
+	// Brackets after a word are a call's, and not this part's.
 	for b.is(in.first-1, "(") && b.is(in.last+1, ")") && !b.is(in.first-2, word) {
 		in = extent{in.first - 1, in.last + 1}
 	}
@@ -114,6 +117,7 @@ func (b *treeBuilder) call(e *Expr, call ast.CallExpr, at int, in extent) extent
 			"test a list's items with `all` or `exists`, and read a field with a dot")
 	case operators.LogicalNot:
 		e.Op = Not
+		// A run of `!` is one token. An even run undoes itself, but its operand must still be a boolean.
 		if b.tokens[at].count()%2 == 0 {
 			e.Args = []*Expr{{Op: Not, Args: e.Args, Text: e.Args[0].Text, whole: e.Args[0].whole}}
 		}
@@ -160,8 +164,9 @@ func (b *treeBuilder) macro(e *Expr, op Op) {
 
 // stuck explains why the tokens do not parse. cel-go's own messages are lists of token names.
 func (b *treeBuilder) stuck() *mistake {
+	operatorFor := map[string]string{"and": "&&", "or": "||", "not": "!"}
 	for i, t := range b.tokens {
-		instead := map[string]string{"and": "&&", "or": "||", "not": "!"}[strings.ToLower(b.written(i))]
+		instead := operatorFor[strings.ToLower(b.written(i))]
 		if t.kind == word && instead != "" && !b.is(i-1, ".") && !b.is(i+1, ".") {
 			m := &mistake{span: t.span, message: fmt.Sprintf("`%s` is not an operator", b.written(i)), hint: "write `" + instead + "`"}
 			if instead != "!" { // `!` binds tighter than `not` reads, and YAML may take it for a tag

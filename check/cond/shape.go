@@ -39,7 +39,7 @@ func shapeOf(tokens []token) shape {
 	cells.Grow(cell * len(tokens))
 	for _, t := range tokens {
 		cells.WriteString(t.kind)
-		cells.WriteString("   "[len(t.kind):])
+		cells.WriteString(strings.Repeat(" ", cell-len(t.kind)))
 	}
 	text := cells.String()
 

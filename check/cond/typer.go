@@ -107,12 +107,26 @@ func (t *typer) typeOf(e *Expr) *types.Type {
 		e.Type = t.list(e)
 	case Size:
 		e.Type = t.size(e.Args[0])
-	default:
-		if t.test(e) {
-			e.Type = types.Boolean
-		}
+	case Variable:
+		// Only t.name makes one, out of a Name that it has typed.
+	case Has:
+		e.Type = booleanIf(t.typeOf(e.Args[0]) != nil)
+	case All, Exists:
+		e.Type = booleanIf(t.macro(e))
+	case Not, And, Or:
+		e.Type = booleanIf(t.operands(e))
+	case Equal, NotEqual, Less, AtMost, Greater, AtLeast, In:
+		e.Type = booleanIf(t.comparison(e))
 	}
 	return e.Type
+}
+
+// booleanIf returns the type of a test: a boolean if it is sound, and else that of a mistake.
+func booleanIf(sound bool) *types.Type {
+	if sound {
+		return types.Boolean
+	}
+	return nil
 }
 
 func literalType(value any) *types.Type {
@@ -126,22 +140,15 @@ func literalType(value any) *types.Type {
 	}
 }
 
-// test types a part that gives a boolean, and reports whether it is sound.
-func (t *typer) test(e *Expr) bool {
-	switch e.Op {
-	case Has:
-		return t.typeOf(e.Args[0]) != nil
-	case All, Exists:
-		return t.macro(e)
-	case Not, And, Or:
-		sound := true
-		for _, arg := range e.Args {
-			sound = t.boolean(arg, "an operand of `"+string(e.Op)+"`") && sound
+// operands reports whether every operand is a boolean. It goes on after a mistake, so that each has its fault.
+func (t *typer) operands(e *Expr) bool {
+	sound := true
+	for _, arg := range e.Args {
+		if !t.boolean(arg, "an operand of `"+string(e.Op)+"`") {
+			sound = false
 		}
-		return sound
-	default:
-		return t.comparison(e)
 	}
+	return sound
 }
 
 func (t *typer) name(e *Expr) *types.Type {

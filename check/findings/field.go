@@ -49,7 +49,8 @@ func (r *Report) Select(s Selection) (*types.Type, bool) {
 			fault.Hint = "text is read whole; give the node an `output:` schema to get fields"
 		case types.KindList:
 			fault.Hint = "read a list's items with `map-from`, or with `all` and `exists` in a condition"
-		default:
+		case types.KindString, types.KindNumber, types.KindBoolean, types.KindEnum, types.KindObject:
+			// The message says all that there is to say.
 		}
 	}
 	return field.Type, found
@@ -84,7 +85,14 @@ func fieldDoc(field types.Field) string {
 func fieldChoices(t *types.Type) []Choice {
 	choices := make([]Choice, len(t.Fields))
 	for i, field := range t.Fields {
-		choices[i] = Choice{Role: fieldRole(field), Name: field.Name, Type: field.Type, Doc: fieldDoc(field), Optional: field.Optional, Builtin: field.Decl.File == nil}
+		choices[i] = Choice{
+			Role:     fieldRole(field),
+			Name:     field.Name,
+			Type:     field.Type,
+			Doc:      fieldDoc(field),
+			Optional: field.Optional,
+			Builtin:  field.Decl.File == nil,
+		}
 	}
 	return choices
 }

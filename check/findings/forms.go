@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -18,6 +19,8 @@ const MaxCount = 1_000_000
 type Form struct {
 	// Wants names the form in a message, as in "a whole number from 1".
 	Wants string
+	// Code is that of the fault for a value that does not fit. The default is `key-type`.
+	Code faults.Code
 	// Culprit returns the value or the part of it that does not fit, or nil. A nil Culprit takes anything.
 	Culprit func(v *syntax.Value) *syntax.Value
 	// Words are the values that it takes, when they are few.
@@ -36,7 +39,7 @@ func (f Form) culprit(v *syntax.Value) *syntax.Value {
 	return f.Culprit(v)
 }
 
-// Check reports whether the form takes an entry's value, and adds a `key-type` fault under at if not.
+// Check reports whether the form takes an entry's value, and adds a fault under at if not.
 func (f Form) Check(r *Report, pair syntax.Pair, at string) bool {
 	var word Ref
 	if f.Words != nil && pair.Value.Kind < syntax.List {
@@ -59,7 +62,8 @@ func (f Form) Check(r *Report, pair syntax.Pair, at string) bool {
 			found += " twice"
 		}
 	}
-	fault := r.Add(faults.KeyType, At(at, pair.Key.Text), span, "`%s` takes %s, %s", syntax.Clip(pair.Key.Text), f.Wants, found)
+	code := cmp.Or(f.Code, faults.KeyType)
+	fault := r.Add(code, At(at, pair.Key.Text), span, "`%s` takes %s, %s", syntax.Clip(pair.Key.Text), f.Wants, found)
 	var repaired string
 	if f.Repair != nil {
 		repaired = f.Repair(culprit)
@@ -168,10 +172,17 @@ func ParseDuration(text string) time.Duration {
 	if text == "" || text[0] < '1' || text[0] > '9' {
 		return 0
 	}
-	unit := strings.IndexByte("smh", text[len(text)-1])
 	count, err := strconv.Atoi(text[:len(text)-1])
-	if unit < 0 || err != nil || count > MaxCount {
+	if err != nil || count > MaxCount {
 		return 0
 	}
-	return time.Duration(count) * [...]time.Duration{time.Second, time.Minute, time.Hour}[unit]
+	switch text[len(text)-1] {
+	case 's':
+		return time.Duration(count) * time.Second
+	case 'm':
+		return time.Duration(count) * time.Minute
+	case 'h':
+		return time.Duration(count) * time.Hour
+	}
+	return 0
 }

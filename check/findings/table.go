@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ type TableKey struct {
 	Name     string
 	Form     Form
 	Required bool
+	// IfMissing is the code of the fault when it is required and absent. The default is `missing-key`.
+	IfMissing faults.Code
 	// Fill is the value that a fix writes when the key is missing. Empty offers no fix.
 	Fill string
 	// Draft is set when Fill is only a placeholder.
@@ -149,7 +152,7 @@ func (t Table) missing(r *Report, mapping *syntax.Value, key TableKey, at string
 			span = mapping.Pairs[0].Key.Span
 		}
 	}
-	fault := r.Add(faults.MissingKey, At(at, key.Name), span, "%s needs `%s`", t.What, key.Name)
+	fault := r.Add(cmp.Or(key.IfMissing, faults.MissingKey), At(at, key.Name), span, "%s needs `%s`", t.What, key.Name)
 	fault.Hint = "`" + key.Name + "` takes " + key.Form.Wants
 	if entry := key.Name + ": " + key.Fill; key.Fill != "" && fixable {
 		fault.Fix = &faults.Fix{Title: "Add `" + entry + "`", Edits: []faults.Edit{syntax.AddPair(r.File, mapping, entry)}, Draft: key.Draft}

@@ -11,14 +11,23 @@ func (f *Flow) Agents() []*catalog.Agent {
 	var agents []*catalog.Agent
 	for _, reached := range f.Reachable() {
 		for n := range reached.All() {
-			if spec, ok := n.Spec.(*Agent); ok {
-				for _, a := range spec.Agents {
-					if !slices.Contains(agents, a) {
-						agents = append(agents, a)
-					}
+			for _, a := range n.Agents() {
+				if !slices.Contains(agents, a) {
+					agents = append(agents, a)
 				}
 			}
 		}
 	}
 	return agents
+}
+
+// Agents returns the agents that the node itself may run. A run admits, trusts and snapshots no others.
+func (n *Node) Agents() []*catalog.Agent {
+	switch spec := n.Spec.(type) {
+	case *Agent:
+		return spec.Agents
+	case *Choice, *Parallel, *Map, *Loop, *Check, *Commit, *Ask, *Call:
+		// They name no agent.
+	}
+	return nil
 }

@@ -75,34 +75,40 @@ func (b Bounds) Node(n *Node, limits Limits) Bound {
 		return Bound{Ms: spec.Timeout.Milliseconds(), Waits: spec.Timeout == 0}
 	case *Commit:
 		return Bound{}
+	case *Call:
+		return b.once(n, limits, func() Bound { return b.Flow(spec.Flow, limits) })
+	case *Map:
+		waves := (spec.Max + spec.Concurrency - 1) / spec.Concurrency
+		return b.once(n, limits, func() Bound { return b.sequence(spec.Do, limits).repeated(spec.Max, waves) })
+	case *Loop:
+		return b.once(n, limits, func() Bound { return b.sequence(spec.Do, limits).repeated(spec.Max, spec.Max) })
+	case *Choice:
+		// One case runs, so the dearest counts.
+		return b.once(n, limits, func() Bound { return b.arms(n, limits, larger) })
+	case *Parallel:
+		return b.once(n, limits, func() Bound { return b.arms(n, limits, plus) })
 	}
+	// Only a draft has a node with no Spec.
+	return Bound{}
+}
+
+// once returns the bound of a block, and computes it only the first time.
+func (b Bounds) once(n *Node, limits Limits, compute func() Bound) Bound {
 	key := boundKey{n, limits}
 	bound, known := b[key]
 	if !known {
-		bound = b.block(n, limits)
+		bound = compute()
 		b[key] = bound
 	}
 	return bound
 }
 
-func (b Bounds) block(n *Node, limits Limits) Bound {
-	switch spec := n.Spec.(type) {
-	case *Call:
-		return b.Flow(spec.Flow, limits)
-	case *Map:
-		waves := (spec.Max + spec.Concurrency - 1) / spec.Concurrency
-		return b.sequence(spec.Do, limits).repeated(spec.Max, waves)
-	case *Loop:
-		return b.sequence(spec.Do, limits).repeated(spec.Max, spec.Max)
-	}
+// arms returns the bound of sequences that never follow one another: the slowest one's time, and their counts combined.
+func (b Bounds) arms(n *Node, limits Limits, combine func(a, b int64) int64) Bound {
 	var all Bound
 	for _, sequence := range n.Sequences() {
 		one := b.sequence(sequence, limits)
-		turns, requests := max(all.Turns, one.Turns), max(all.Requests, one.Requests)
-		if n.Kind() == KindParallel {
-			turns, requests = plus(all.Turns, one.Turns), plus(all.Requests, one.Requests)
-		}
-		all = Bound{turns, requests, max(all.Ms, one.Ms), all.Waits || one.Waits}
+		all = Bound{combine(all.Turns, one.Turns), combine(all.Requests, one.Requests), max(all.Ms, one.Ms), all.Waits || one.Waits}
 	}
 	return all
 }
@@ -120,6 +126,8 @@ func (b Bounds) sequence(nodes []*Node, limits Limits) Bound {
 func (b Bound) repeated(visits, waves int) Bound {
 	return Bound{times(b.Turns, int64(visits)), times(b.Requests, int64(visits)), times(b.Ms, int64(waves)), b.Waits}
 }
+
+func larger(a, b int64) int64 { return max(a, b) }
 
 func plus(a, b int64) int64 { return min(a+b, Saturated) }
 

@@ -52,7 +52,7 @@ type Node struct {
 	Continue bool
 	// Type is the type of the node's output.
 	Type *types.Type
-	// Spec is one of *Agent, *Choice, *Parallel, *Map, *Loop, *Check, *Commit, *Ask and *Call.
+	// Spec is what is particular to its kind, such as an *Agent or a *Loop.
 	Spec Spec
 }
 
@@ -77,8 +77,21 @@ func (n *Node) Sequences() [][]*Node {
 		sequences = append(sequences, spec.Do)
 	case *Loop:
 		sequences = append(sequences, spec.Do)
+	case *Agent, *Check, *Commit, *Ask, *Call:
+		// They hold no nodes.
 	}
 	return sequences
+}
+
+// Callee returns the flow that the node runs, or nil.
+func (n *Node) Callee() *Flow {
+	switch spec := n.Spec.(type) {
+	case *Call:
+		return spec.Flow
+	case *Agent, *Choice, *Parallel, *Map, *Loop, *Check, *Commit, *Ask:
+		// They name no flow.
+	}
+	return nil
 }
 
 // All yields every node of the flow's own file, each block before what it holds.
@@ -109,8 +122,8 @@ func (f *Flow) Reachable() []*Flow {
 		seen[f] = true
 		flows = append(flows, f)
 		for n := range f.All() {
-			if call, ok := n.Spec.(*Call); ok && !seen[call.Flow] {
-				visit(call.Flow)
+			if callee := n.Callee(); callee != nil && !seen[callee] {
+				visit(callee)
 			}
 		}
 	}

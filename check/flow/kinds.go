@@ -12,7 +12,7 @@ import (
 // Kind is a node's kind, spelt as its key.
 type Kind string
 
-// The nine kinds.
+// The kinds. CONTRIBUTING.md says how to add one.
 const (
 	KindAgent    Kind = "agent"
 	KindChoice   Kind = "choice"
@@ -24,6 +24,17 @@ const (
 	KindAsk      Kind = "ask"
 	KindCall     Kind = "flow"
 )
+
+// HasSection reports whether a node of the kind takes a prompt from the `## <id>` section of the body.
+func (k Kind) HasSection() bool {
+	switch k {
+	case KindAgent:
+		return true
+	case KindChoice, KindParallel, KindMap, KindLoop, KindCheck, KindCommit, KindAsk, KindCall:
+		// They prompt no model.
+	}
+	return false
+}
 
 // Spec is what a node of one kind says. The set of them is closed, and a type switch over it must name
 // them all: `.ci/run lint` names each one that does not.

@@ -151,13 +151,15 @@ func (p *Project) folders(dir, name string) []catalog.Folder {
 
 func (p *Project) places(dir string) catalog.Places {
 	shipped := func(files embed.FS, name string) []catalog.Folder {
-		return append([]catalog.Folder{{Origin: catalog.Shipped, FS: shippedFolder{files, name}, Path: ShippedPrefix + name}}, p.folders(dir, name)...)
+		inBinary := catalog.Folder{Origin: catalog.Shipped, FS: shippedFolder{files, name}, Path: ShippedPrefix + name}
+		return append([]catalog.Folder{inBinary}, p.folders(dir, name)...)
 	}
 	places := catalog.Places{Flows: shipped(flows.FS, "flows"), Agents: shipped(agents.FS, "agents"), Skills: p.folders(dir, "skills")}
 	if p.UserDir != "" {
 		places.Agents = slices.Insert(places.Agents, 1, p.folder(catalog.User, filepath.Join(p.UserDir, catalog.Profiles)))
 	}
-	places.NewAgents = filepath.Join(cmp.Or(p.From, p.walkUp(dir, ".pi", ".git"), p.Root), ".pi", "agents")
+	marked := p.walkUp(dir, ".pi", ".git")
+	places.NewAgents = filepath.Join(cmp.Or(p.From, marked, p.Root), ".pi", "agents")
 	if nearest := places.Agents[len(places.Agents)-1]; nearest.Origin == catalog.Project {
 		places.NewAgents = nearest.Path
 	}

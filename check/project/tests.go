@@ -100,7 +100,8 @@ func (p *Project) testsOf(nameOrPath string) ([]TestFile, error) {
 	result, err := p.Flow(nameOrPath)
 	if err != nil {
 		return nil, err
-	} else if result.Entry == nil {
+	}
+	if result.Entry == nil {
 		return nil, errors.New(result.Faults[0].Message)
 	}
 	for _, suffix := range TestSuffixes {

@@ -11,7 +11,8 @@ import (
 
 // Quote returns text as a quoted YAML scalar on one line.
 func Quote(text string) string {
-	if strings.ContainsAny(text, `"\`) && utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
+	unprintable := func(r rune) bool { return !strconv.IsPrint(r) }
+	if strings.ContainsAny(text, `"\`) && utf8.ValidString(text) && !strings.ContainsFunc(text, unprintable) {
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	}
 	return strconv.Quote(text)

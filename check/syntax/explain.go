@@ -15,7 +15,8 @@ func explain(file *source.File, part source.Span, line int, err error) *faults.F
 	if strings.Contains(problem, "exceeded max depth") {
 		return tooDeep(file.At(l.content))
 	}
-	for _, cause := range []func(string) *faults.Fault{l.tabs, l.foreign, l.tag, l.oddSpace, l.unclosed, l.quoteOpenedAbove, l.needsQuotes, l.noColon} {
+	causes := []func(string) *faults.Fault{l.tabs, l.foreign, l.tag, l.oddSpace, l.unclosed, l.quoteOpenedAbove, l.needsQuotes, l.noColon}
+	for _, cause := range causes {
 		if fault := cause(problem); fault != nil {
 			return fault
 		}

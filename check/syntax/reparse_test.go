@@ -11,10 +11,14 @@ import (
 
 func TestReparseGivesWhatParsingAnewDoes(t *testing.T) {
 	items := []string{
-		"  - id: a\n    reads: [x, \"y\",\n      z]\n", "  - { id: b, o?: 'é' }\n", "  - id: c\n    text: |+\n      one\n\n", "  - id: d\n    do:\n      - id:\n",
+		"  - id: a\n    reads: [x, \"y\",\n      z]\n", "  - { id: b, o?: 'é' }\n", "  - id: c\n    text: |+\n      one\n\n",
+		"  - id: d\n    do:\n      - id:\n",
 		"  - when: a &&\n      b # why\n# more\n", "  - empty: >\n\n", "  -\n", "  - word\n", "  - - deep\n", "  - |\n    text\n",
 	}
-	typed := []string{"", "x", " ", "\n", "\r", "\t", "- ", "  - id: e\n", ": ", `"`, "'", "[", "]", "{", "}", "#", "|", "!", "? ", "&n ", "*n", "\n---\n", "\nother:\n", "\n...\n", "😀"}
+	typed := []string{
+		"", "x", " ", "\n", "\r", "\t", "- ", "  - id: e\n", ": ", `"`, "'", "[", "]", "{", "}",
+		"#", "|", "!", "? ", "&n ", "*n", "\n---\n", "\nother:\n", "\n...\n", "😀",
+	}
 	random, reused := rand.New(rand.NewPCG(1, 2)), 0
 	for range 200 {
 		text := "---\nname: f\nnodes:\n"

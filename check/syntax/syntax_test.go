@@ -59,7 +59,8 @@ func TestWrittenStringsReadBack(t *testing.T) {
 }
 
 func TestSections(t *testing.T) {
-	const text = "\n--- \na: b\n---\t\nbefore\n## one\n<task>\n## two \ntitle\n---\n~~~\n## fenced\n```\n~~~\n ## indented\n## three\n```\n## open"
+	const text = "\n--- \na: b\n---\t\nbefore\n## one\n<task>\n## two \ntitle\n---\n" +
+		"~~~\n## fenced\n```\n~~~\n ## indented\n## three\n```\n## open"
 	want := [][2]string{{"one", "<task>"}, {"two", "title\n---\n~~~\n## fenced\n```\n~~~\n ## indented"}, {"three", "```\n## open"}}
 	for _, newline := range []string{"\n", "\r\n", "\r"} {
 		doc, fault := syntax.ParseDocument(source.NewFile("test", strings.ReplaceAll(text, "\n", newline)))

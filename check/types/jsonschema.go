@@ -41,7 +41,7 @@ func (w jsonWriter) schema(t *Type, path []string, listLimits map[string]int) {
 		w.plain(t.Values)
 	case KindText:
 		w.plain("string")
-	default:
+	case KindString, KindNumber, KindBoolean:
 		w.plain(t.Kind)
 	}
 	if description != "" {

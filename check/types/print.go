@@ -21,19 +21,28 @@ func (t *Type) write(out *strings.Builder, width int) {
 		out.WriteString("Question")
 	case t == FailureKind && out.Len() > 0:
 		out.WriteString("Kind")
-	case t.Kind == KindList && out.Len() > width:
-		out.WriteString("[…]")
-	case t.Kind == KindList:
+	default:
+		t.writeShape(out, width)
+	}
+}
+
+func (t *Type) writeShape(out *strings.Builder, width int) {
+	switch t.Kind {
+	case KindList:
+		if out.Len() > width {
+			out.WriteString("[…]")
+			return
+		}
 		out.WriteByte('[')
 		t.Elem.write(out, width)
 		out.WriteByte(']')
-	case t.Kind == KindEnum:
+	case KindEnum:
 		t.writeNames(out, width, " | ")
-	case t.Kind == KindObject:
+	case KindObject:
 		out.WriteString("{ ")
 		t.writeNames(out, width, ", ")
 		out.WriteString(" }")
-	default:
+	case KindText, KindString, KindNumber, KindBoolean:
 		out.WriteString(string(t.Kind))
 	}
 }
@@ -65,7 +74,8 @@ func (t *Type) Noun() string {
 		return "text"
 	case KindEnum, KindList, KindObject:
 		return "the " + string(t.Kind) + " " + t.Brief(60)
-	default:
-		return "a " + string(t.Kind)
+	case KindString, KindNumber, KindBoolean:
+		// The kind is the whole type.
 	}
+	return "a " + string(t.Kind)
 }

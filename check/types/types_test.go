@@ -12,7 +12,10 @@ import (
 
 var finding = types.Object(
 	types.Required("risk", types.Enum(source.Location{}, "low", "high")),
-	types.Required("files", types.List(types.Object(types.Required("path", types.String), types.Optional("line", types.Number))).Described("Where.")),
+	types.Required(
+		"files",
+		types.List(types.Object(types.Required("path", types.String), types.Optional("line", types.Number))).Described("Where."),
+	),
 )
 
 func decode(t *testing.T, text string) any {
@@ -27,8 +30,9 @@ func decode(t *testing.T, text string) any {
 func TestAccept(t *testing.T) {
 	for given, want := range map[string]string{
 		`{"files": [{"line": null, "path": "<a>"}], "risk": "low"}`: `{"risk":"low","files":[{"path":"<a>"}]}`,
-		`{"files": [{"path": null}], "risk": "mid"}`:                `files.0.path: got null, want string; risk: value must be one of 'low', 'high'`,
-		`{"files": [], "risk": "low", "z": null, "a": 1}`:           `additional properties 'a', 'z' not allowed`,
+		`{"files": [{"path": null}], "risk": "mid"}`: `files.0.path: got null, want string; ` +
+			`risk: value must be one of 'low', 'high'`,
+		`{"files": [], "risk": "low", "z": null, "a": 1}`: `additional properties 'a', 'z' not allowed`,
 		`[]`: `got array, want object`,
 	} {
 		value, err := finding.Accept(decode(t, given))

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -14,10 +13,8 @@ import (
 	"runtime/debug"
 
 	"github.com/combo-flows/combo/cmd/combo-ls/internal/lsp"
+	"github.com/combo-flows/combo/cmd/internal/build"
 )
-
-// version is stamped into a release with -ldflags "-X main.version=…".
-var version string
 
 func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
 
@@ -37,23 +34,16 @@ func run(args []string, stdin io.ReadCloser, stdout, stderr io.Writer) int {
 		logger.Printf("unexpected argument %q: an editor starts this program, and `combo check` checks a file", flags.Arg(0))
 		return 2
 	case *showVersion:
-		fmt.Fprintln(stdout, "combo-ls version", buildVersion())
+		fmt.Fprintln(stdout, "combo-ls version", build.Version())
 		return 0
 	}
 	// A check leaves little but garbage, and a keystroke should seldom wait for its collection.
 	debug.SetGCPercent(200)
 	// Decoding a huge document leaves many times its size behind.
 	debug.SetMemoryLimit(512 << 20)
-	if err := lsp.Serve(context.Background(), stdin, stdout, lsp.Options{Version: buildVersion(), Log: logger}); err != nil {
+	if err := lsp.Serve(context.Background(), stdin, stdout, lsp.Options{Version: build.Version(), Log: logger}); err != nil {
 		logger.Print(err)
 		return 1
 	}
 	return 0
-}
-
-func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return cmp.Or(info.Main.Version, "(devel)")
-	}
-	return version
 }

@@ -31,7 +31,8 @@ func TestArguments(t *testing.T) {
 
 func TestInputThatIsNotLSPIsAnError(t *testing.T) {
 	var stderr strings.Builder
-	if code := run(nil, io.NopCloser(strings.NewReader("hello\n\n")), io.Discard, &stderr); code != 1 || !strings.Contains(stderr.String(), "header") {
+	code := run(nil, io.NopCloser(strings.NewReader("hello\n\n")), io.Discard, &stderr)
+	if code != 1 || !strings.Contains(stderr.String(), "header") {
 		t.Errorf("exit %d, stderr %q", code, stderr.String())
 	}
 }

@@ -84,7 +84,9 @@ func stages(template string, count int, seed uint64, first, prefix string) strin
 			tests = append(tests, benchTests[random.IntN(len(benchTests))])
 		}
 		text := strings.ReplaceAll(strings.ReplaceAll(template, "<condition>", strings.Join(tests, " && ")), "<s>", "sort<n>.output")
-		out.WriteString(strings.NewReplacer("<n>", fmt.Sprint(n), "<before>", before, "<word>", fmt.Sprintf("w%x", random.Uint32())).Replace(text))
+		out.WriteString(
+			strings.NewReplacer("<n>", fmt.Sprint(n), "<before>", before, "<word>", fmt.Sprintf("w%x", random.Uint32())).Replace(text),
+		)
 	}
 	return out.String()
 }
@@ -97,7 +99,8 @@ func benchFlow(name string, size int, seed uint64) string {
 
 // benchWorkflow is a GitHub Actions workflow of exactly so many bytes.
 func benchWorkflow(bytes int, seed uint64) string {
-	const head = "on: pull_request\njobs:\n  part0:\n    runs-on: ubuntu-latest\n    outputs:\n      kind: bug\n    steps:\n      - run: make\n"
+	const head = "on: pull_request\njobs:\n  part0:\n    runs-on: ubuntu-latest\n" +
+		"    outputs:\n      kind: bug\n    steps:\n      - run: make\n"
 	text := head + stages(benchJob, (bytes-len(head))/(len(benchJob)+16), seed, "part0", "part")
 	return text + "#" + strings.Repeat("-", bytes-len(text)-len("#\n")) + "\n"
 }

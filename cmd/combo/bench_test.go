@@ -71,7 +71,10 @@ func BenchmarkCommands(b *testing.B) {
 			w.Write(fmt.Sprintf(".pi/flows/g%d.md", i), benchFlow(fmt.Sprint("g", i), 1, uint64(i)))
 		}
 		w.Write(".pi/flows/f.md", benchFlow("f", size, 0))
-		w.Write(".pi/flows/g0.test.yaml", "tests:\n"+stages("  - { name: t<n>, input: <word>, fill: true, expect: { ok: true } }\n", 10*size, 0, "", ""))
+		w.Write(
+			".pi/flows/g0.test.yaml",
+			"tests:\n"+stages("  - { name: t<n>, input: <word>, fill: true, expect: { ok: true } }\n", 10*size, 0, "", ""),
+		)
 		w.Write(".pi/workflows/s.js", fmt.Sprintf("export const meta = { name: 's', description: 'd' }\n"+
 			"return await parallel(Array.from({ length: %d }, () => () => run_agent('hello', { profile: 'scout' })))\n", 9*size))
 		w.Git("add", "-A")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/combo-flows/combo/cmd/internal/build"
 	"github.com/combo-flows/combo/dryrun/flowtest"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/render"
@@ -56,7 +57,7 @@ func (a *app) check(args []string, o checkOptions) error {
 	case formatJSON:
 		err = a.stdout.JSON(found)
 	case "sarif":
-		err = a.stdout.JSON(render.SARIF(list, buildVersion()))
+		err = a.stdout.JSON(render.SARIF(list, build.Version()))
 	case "github":
 		a.stdout.Printf("%s", render.GitHub(list))
 	default:
@@ -121,7 +122,8 @@ func checkFiles(args []string, scripts bool) (findings, error) {
 	}
 	for _, file := range checked.Tests {
 		own := append([]faults.Fault{}, flowtest.Load(file).Faults...)
-		found.Tests = append(found.Tests, checkedFile{Name: file.Flow.Name, File: faults.ShortPath(file.File.Path), OK: len(own) == 0, Faults: own})
+		checked := checkedFile{Name: file.Flow.Name, File: faults.ShortPath(file.File.Path), OK: len(own) == 0, Faults: own}
+		found.Tests = append(found.Tests, checked)
 	}
 	found.OK = len(found.faults()) == 0
 	return found, nil
@@ -154,5 +156,8 @@ func (f findings) verdict(list []faults.Fault, fixing bool) []styled.Line {
 	if fixable := slices.DeleteFunc(slices.Clone(list), func(f faults.Fault) bool { return !faults.Fixable(f) }); len(fixable) > 0 && !fixing {
 		advice += ", and --fix makes " + styled.Count(len(fixable), "repair")
 	}
-	return []styled.Line{styled.New(styled.Bad, "✗ ").Add(styled.Plain, styled.Count(len(list), "fault")+" in "+what), styled.New(styled.Faint, "  "+advice)}
+	return []styled.Line{
+		styled.New(styled.Bad, "✗ ").Add(styled.Plain, styled.Count(len(list), "fault")+" in "+what),
+		styled.New(styled.Faint, "  "+advice),
+	}
 }

@@ -35,7 +35,12 @@ func checkedFlowFile(result *check.Result, more []faults.Fault) checkedFile {
 }
 
 func checkedAgentFile(agent *catalog.Agent) checkedFile {
-	return checkedFile{Name: agent.Name, File: faults.ShortPath(agent.Entry.Path), OK: len(agent.Faults) == 0, Faults: append([]faults.Fault{}, agent.Faults...)}
+	return checkedFile{
+		Name:   agent.Name,
+		File:   faults.ShortPath(agent.Entry.Path),
+		OK:     len(agent.Faults) == 0,
+		Faults: append([]faults.Fault{}, agent.Faults...),
+	}
 }
 
 // listed is what `combo flows` and `combo agents` both say of a file.

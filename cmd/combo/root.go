@@ -12,12 +12,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/combo-flows/combo/cmd/combo/internal/startup"
+	"github.com/combo-flows/combo/cmd/internal/build"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/runner/journal"
 )
-
-// version is stamped into a release with -ldflags "-X main.version=…".
-var version string
 
 // execute runs the command that args name, and returns the exit code.
 func (a *app) execute(ctx context.Context, args []string) int {
@@ -60,10 +58,11 @@ const runningGroup = "Running"
 func (a *app) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
-		Use:           "combo",
-		Short:         "Check, draw, dry-run and run multi-agent coding flows",
-		Example:       "  combo dry-run build \"add a cache\"   # see a flow run, with no model\n  combo init                          # start a flow of your own",
-		Version:       buildVersion(),
+		Use:   "combo",
+		Short: "Check, draw, dry-run and run multi-agent coding flows",
+		Example: "  combo dry-run build \"add a cache\"   # see a flow run, with no model\n" +
+			"  combo init                          # start a flow of your own",
+		Version:       build.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		Args:          noUnknownCommand,
@@ -112,9 +111,4 @@ func unknown(what, name string, known []string) error {
 	return usagef("unknown %s %q", what, name)
 }
 
-func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return cmp.Or(info.Main.Version, "(devel)")
-	}
-	return version
-}
+func buildVersion() string { return build.Version() }

@@ -65,7 +65,8 @@ func try(t *testing.T, page explain.Page, side func(explain.File) string) []faul
 	for _, result := range found.Flows {
 		if result.Name == flow && result.Flow == nil {
 			return result.Faults
-		} else if result.Name == flow {
+		}
+		if result.Name == flow {
 			return laterFaults(t, page.Code, p, result, files)
 		}
 	}

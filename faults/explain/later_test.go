@@ -63,7 +63,10 @@ func runGit(t *testing.T, dir, commands string) {
 	t.Helper()
 	for line := range strings.Lines(commands) {
 		if words := strings.Fields(line); len(words) > 0 && words[0] == "git" {
-			cmd := exec.CommandContext(t.Context(), "git", append([]string{"-C", dir, "-c", "user.name=Test", "-c", "user.email=test@example.com"}, words[1:]...)...)
+			cmd := exec.CommandContext(
+				t.Context(),
+				"git",
+				append([]string{"-C", dir, "-c", "user.name=Test", "-c", "user.email=test@example.com"}, words[1:]...)...)
 			if out, err := cmd.CombinedOutput(); err != nil {
 				t.Fatalf("%s: %v\n%s", line, err, out)
 			}

@@ -28,7 +28,8 @@ func between(file *source.File, first, last string) source.Location {
 func samples() []faults.Fault {
 	ship := source.NewFile(".pi/flows/ship.md", strings.Repeat("\n", 8)+"    output: { status: approved | rejected }"+
 		strings.Repeat("\n", 5)+`      - when: review.output.status == "aproved"`+"\n")
-	odd := source.NewFile("my flows/a,b: é.md", "\tname: 漢字 😀 \x1b[2J bad tail\r\nlong: "+strings.Repeat("x", 300)+" here "+strings.Repeat("y", 300)+
+	odd := source.NewFile("my flows/a,b: é.md", "\tname: 漢字 😀 \x1b[2J bad tail\r\n"+
+		"long: "+strings.Repeat("x", 300)+" here "+strings.Repeat("y", 300)+
 		"\r\nblock:\r\n  one\r\n\r\n  three\r\n  four\r\n  five\r\n")
 	typo := between(ship, `"aproved`, `d"`)
 	return []faults.Fault{

@@ -69,7 +69,8 @@ func sarifResult(fault faults.Fault, rule int) object {
 func sarifFix(file *source.File, fix *faults.Fix) object {
 	var replacements []object
 	for _, edit := range fix.Edits {
-		replacements = append(replacements, object{"deletedRegion": sarifRegion(file.At(edit.Span)), "insertedContent": object{"text": edit.Text}})
+		replacement := object{"deletedRegion": sarifRegion(file.At(edit.Span)), "insertedContent": object{"text": edit.Text}}
+		replacements = append(replacements, replacement)
 	}
 	return object{
 		"description":     sarifMessage(fix.Title),

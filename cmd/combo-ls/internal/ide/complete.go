@@ -139,7 +139,8 @@ func (d *Document) offers(at site) []Completion {
 // wantsOperator reports whether the cursor is in a condition, after a whole operand.
 func (at site) wantsOperator() bool {
 	before := strings.TrimRight(at.before, " ")
-	if _, inCondition := at.conditionAt(at.repair.At); !inCondition || before == at.before || before == "" || strings.HasSuffix(before, " in") {
+	_, inCondition := at.conditionAt(at.repair.At)
+	if !inCondition || before == at.before || before == "" || strings.HasSuffix(before, " in") {
 		return false
 	}
 	last := before[len(before)-1]

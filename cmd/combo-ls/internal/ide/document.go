@@ -67,7 +67,8 @@ func (s *Snapshot) Completer(path string) (*Completer, error) {
 // newFlow takes a file of one word at most, in any folder called flows, for the flow that it may become.
 func (s *Snapshot) newFlow(path string) (*Document, error) {
 	b := s.Buffer(path)
-	if b == nil || filepath.Ext(path) != ".md" || filepath.Base(filepath.Dir(path)) != "flows" || strings.ContainsAny(strings.TrimSpace(b.File.Text), " \n") {
+	inFlows := filepath.Ext(path) == ".md" && filepath.Base(filepath.Dir(path)) == "flows"
+	if b == nil || !inFlows || strings.ContainsAny(strings.TrimSpace(b.File.Text), " \n") {
 		return nil, nil
 	}
 	v, err := s.locatedView(b.File.Path)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/faults"
+	"github.com/combo-flows/combo/faults/durable"
 	"github.com/combo-flows/combo/faults/explain"
 	"github.com/combo-flows/combo/faults/source"
 )
@@ -88,17 +89,8 @@ func (g *Generated) write(name, text string) (string, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft")
-	if err != nil {
-		return "", err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(text)
 	_ = os.Chmod(path, 0o600) // Windows does not replace a read-only file, and there may be none yet
-	if err = errors.Join(err, draft.Close(), os.Chmod(draft.Name(), 0o400)); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
+	if err := durable.Replace(path, []byte(text), 0o400); err != nil {
 		return "", err
 	}
 	return path, nil

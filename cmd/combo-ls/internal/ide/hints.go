@@ -68,12 +68,15 @@ func sketch(t *types.Type) string {
 			names = append(names, "…")
 		}
 		return "{ " + strings.Join(names, ", ") + " }"
-	default:
-		return t.Brief(30)
+	case types.KindText, types.KindString, types.KindNumber, types.KindBoolean, types.KindEnum:
+		// They have no fields to leave out.
 	}
+	return t.Brief(30)
 }
 
-func hasBody(n *check.NodeInfo) bool { return n.Kind == flow.KindCall || n.Checked.Sequences() != nil }
+func hasBody(n *check.NodeInfo) bool {
+	return n.Checked.Callee() != nil || n.Checked.Sequences() != nil
+}
 
 // lineEnd returns the end of the line that holds a node's id.
 func lineEnd(file *source.File, node *syntax.Value) int {

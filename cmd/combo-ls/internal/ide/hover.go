@@ -94,7 +94,8 @@ func (r reading) describeNode(p *page, n *check.NodeInfo, ref findings.Ref) {
 	if t := cmp.Or(ref.Type, n.Type); t != nil {
 		p.add(declaration(n.ID, t))
 	}
-	where := fmt.Sprintf("The %s %s, on line %d.", strings.TrimSpace(string(n.Kind)+" node"), code(n.Path), n.Decl.File.LineOf(n.Decl.Span.Start))
+	noun := strings.TrimSpace(string(n.Kind) + " node")
+	where := fmt.Sprintf("The %s %s, on line %d.", noun, code(n.Path), n.Decl.File.LineOf(n.Decl.Span.Start))
 	p.add(where)
 	if n.Checked == nil {
 		return
@@ -117,7 +118,8 @@ func (r reading) describeSite(p *page, s *sites.Site, answer *types.Type) {
 	if answer != nil {
 		p.add(declaration(s.ID, answer))
 	}
-	p.add(fmt.Sprintf("The %s node %s, on line %d of %s.", s.Kind(), code(s.Path), s.Decl.File.LineOf(s.Decl.Span.Start), code(filepath.Base(s.Decl.File.Path))))
+	line := s.Decl.File.LineOf(s.Decl.Span.Start)
+	p.add(fmt.Sprintf("The %s node %s, on line %d of %s.", s.Kind(), code(s.Path), line, code(filepath.Base(s.Decl.File.Path))))
 	if r.result.Flow == nil {
 		return
 	}

@@ -72,7 +72,8 @@ func (s *Snapshot) scansFrom(ctx context.Context, first *Document) ([]*scan, err
 
 func sameFolders(a, b *view) bool {
 	x, y := a.checker.Catalog.Places, b.checker.Catalog.Places
-	return slices.EqualFunc(slices.Concat(x.Flows, x.Agents), slices.Concat(y.Flows, y.Agents), func(a, b catalog.Folder) bool { return a.Path == b.Path })
+	samePath := func(a, b catalog.Folder) bool { return a.Path == b.Path }
+	return slices.EqualFunc(slices.Concat(x.Flows, x.Agents), slices.Concat(y.Flows, y.Agents), samePath)
 }
 
 // newScan has a view of its own, so that no keystroke pays for what the scan has looked at.

@@ -52,12 +52,25 @@ func mayBeOurs(path string) bool {
 func (v *view) kindOf(path string) kind {
 	k, name := scriptOf(path)
 	if k == otherFile {
-		return map[project.Kind]kind{project.FlowFile: flowFile, project.AgentFile: agentFile}[v.project.KindOf(path)]
+		return v.kindOfMarkdown(path)
 	}
 	// Other tools have files called build.test.yaml too, so the name of a shipped flow is not enough.
 	named := v.project.Checker.Catalog.Flow(name)
-	if v.project.KindOf(beside(path, name)) == project.FlowFile || named != nil && (k == answersFile || named.Folder.Origin != catalog.Shipped) {
+	aboutAKnownFlow := named != nil && (k == answersFile || named.Folder.Origin != catalog.Shipped)
+	if aboutAKnownFlow || v.project.KindOf(beside(path, name)) == project.FlowFile {
 		return k
+	}
+	return otherFile
+}
+
+func (v *view) kindOfMarkdown(path string) kind {
+	switch v.project.KindOf(path) {
+	case project.FlowFile:
+		return flowFile
+	case project.AgentFile:
+		return agentFile
+	case project.OtherFile:
+		// It is another tool's.
 	}
 	return otherFile
 }
@@ -67,7 +80,8 @@ func beside(path, flow string) string { return filepath.Join(filepath.Dir(path),
 // subjectOf checks the flow that a script is about: the one beside it, else the catalogue's of that name.
 func (v *view) subjectOf(path string) (*check.Checker, *check.Result) {
 	_, name := scriptOf(path)
-	if _, err := fs.Stat(v.files.folder(filepath.Dir(path)), name+".md"); err == nil && v.project.KindOf(beside(path, name)) == project.FlowFile {
+	_, err := fs.Stat(v.files.folder(filepath.Dir(path)), name+".md")
+	if err == nil && v.project.KindOf(beside(path, name)) == project.FlowFile {
 		if checker, entry, err := v.project.Locate(beside(path, name)); err == nil {
 			return checker, checker.Entry(entry)
 		}

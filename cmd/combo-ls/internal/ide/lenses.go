@@ -47,9 +47,10 @@ func (d *Document) Lenses() []Lens {
 			}
 		}
 		return lenses
-	default:
-		return nil
+	case agentFile, otherFile:
+		// There is nothing to run.
 	}
+	return nil
 }
 
 func (d *Document) flowLenses(top int) []Lens {

@@ -44,7 +44,13 @@ func (d *Document) Outline() []*Symbol {
 }
 
 func nodeSymbol(n *check.NodeInfo) *Symbol {
-	s := &Symbol{Name: cmp.Or(n.ID, n.Path), Detail: string(n.Kind), Kind: cmp.Or(n.Kind, flow.KindAgent), Span: n.Value.Span, NameSpan: n.Decl.Span}
+	s := &Symbol{
+		Name:     cmp.Or(n.ID, n.Path),
+		Detail:   string(n.Kind),
+		Kind:     cmp.Or(n.Kind, flow.KindAgent),
+		Span:     n.Value.Span,
+		NameSpan: n.Decl.Span,
+	}
 	if !s.Span.Touches(s.NameSpan.Start) {
 		s.NameSpan = s.Span
 	}

@@ -32,7 +32,8 @@ func (r *reading) readScript(checker *check.Checker) {
 		if info := checker.Inspect(r.result.Entry).Info; info != nil && info.Draft != nil {
 			r.readAgainst(found, info.Draft)
 		}
-		fault := found.Add(faults.BrokenFlow, "", found.File.Line(1), "this file cannot be checked until the flow `%s` has no fault", r.result.Name)
+		fault := found.Add(faults.BrokenFlow, "", found.File.Line(1),
+			"this file cannot be checked until the flow `%s` has no fault", r.result.Name)
 		findings.Relate(fault, r.result.Faults[0].Location, r.result.Faults[0].Message)
 		r.faults = []faults.Fault{*fault}
 	}
@@ -50,7 +51,8 @@ func (r *reading) readAgainst(found *findings.Report, f *flow.Flow) {
 
 func (d *Document) completeScript(line source.Span, cursor int) Completions {
 	if strings.TrimSpace(d.File.Text) == "" && d.kind == testsFile {
-		return Completions{source.Span{Start: line.Start, End: cursor}, []Completion{{Role: Snippet, Label: "tests", Text: "tests:\n  - " + newTest.indented(4)}}}
+		snippet := Completion{Role: Snippet, Label: "tests", Text: "tests:\n  - " + newTest.indented(4)}
+		return Completions{source.Span{Start: line.Start, End: cursor}, []Completion{snippet}}
 	}
 	before := d.File.Text[line.Start:cursor]
 	if strings.HasSuffix(d.File.Path, ".json") && strings.Count(before, `"`)%2 == 0 {

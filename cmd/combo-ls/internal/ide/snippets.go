@@ -9,7 +9,6 @@ import (
 
 	"github.com/combo-flows/combo/check"
 	"github.com/combo-flows/combo/check/findings"
-	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/syntax"
 )
 
@@ -71,17 +70,20 @@ func (at site) nodeSnippets() []Completion {
 // keyText writes a key, and the start of its value when the line has none.
 func (at site) keyText(key string) Template {
 	rest := Template(": ")
+	startsLine := strings.Trim(at.before, " -") == ""
+	takesMapping := slices.Contains([]string{"answers", "expect", "visits", "prompts"}, key)
 	switch {
 	case strings.HasPrefix(strings.TrimSpace(at.after), ":"):
 		rest = ""
-	case at.kind == testsFile && strings.Trim(at.before, " -") == "" && at.ref.Role == findings.Key && slices.Contains([]string{"answers", "expect", "visits", "prompts"}, key):
+	case at.kind == testsFile && startsLine && at.ref.Role == findings.Key && takesMapping:
 		rest = ":\n  "
 	case at.kind != flowFile:
 	case key == "reads" || key == "among" || key == "options" || key == "map":
 		rest = ": [$0]"
 	case key == "carry":
 		rest = ": { first: $1, next: $0 }"
-	case strings.Trim(at.before, " -") != "":
+	case !startsLine:
+		// Inside braces there is no room for a block.
 	case key == "nodes" || key == "do":
 		rest = ":\n  - "
 	case key == "choice":
@@ -93,7 +95,7 @@ func (at site) keyText(key string) Template {
 func (d *Document) missingSections() []Completion {
 	var items []Completion
 	for _, n := range d.names().info.Nodes {
-		if n.Kind == flow.KindAgent && n.Section == nil && n.ID != "" {
+		if n.Kind.HasSection() && n.Section == nil && n.ID != "" {
 			items = append(items, Completion{Role: findings.Node, Label: "## " + n.ID, Detail: "its prompt", Text: literal("## " + n.ID + "\n\n")})
 		}
 	}

@@ -1,7 +1,6 @@
 package ide
 
 import (
-	"cmp"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -70,7 +69,10 @@ func (v *view) locate(path string) (err error) {
 	}
 	v.checker = v.project.Checker
 	places := v.checker.Catalog.Places
-	v.entry = cmp.Or(entryIn(places.Flows[0], shipped), entryIn(places.Agents[0], shipped))
+	v.entry = entryIn(places.Flows[0], shipped)
+	if v.entry == nil {
+		v.entry = entryIn(places.Agents[0], shipped)
+	}
 	return nil
 }
 

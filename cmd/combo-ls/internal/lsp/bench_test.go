@@ -47,7 +47,11 @@ func generated(name string, lines int) string {
 
 // largeProject returns an editor on a project of 1,000 flows, once that is indexed.
 func largeProject(b *testing.B) *editor {
-	files := map[string]string{agentFile: agentText("mine", ""), ".pi/checks/test.sh": "", ".pi/flows/helper.md": oneNode("helper", "agent: scout")}
+	files := map[string]string{
+		agentFile:             agentText("mine", ""),
+		".pi/checks/test.sh":  "",
+		".pi/flows/helper.md": oneNode("helper", "agent: scout"),
+	}
 	for i := range 997 {
 		name := fmt.Sprint("flow", i)
 		files[".pi/flows/"+name+".md"] = generated(name, 50)

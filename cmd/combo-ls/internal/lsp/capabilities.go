@@ -18,9 +18,11 @@ func capabilities(can abilities) protocol.ServerCapabilities {
 		FoldingRangeProvider:      on,
 		InlayHintProvider:         on,
 		RenameProvider:            &protocol.RenameOptions{PrepareProvider: new(true)},
-		CodeActionProvider:        &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, fixAllKind}},
-		CodeLensProvider:          &protocol.CodeLensOptions{},
-		SemanticTokensProvider:    &protocol.SemanticTokensOptions{Legend: legend(), Full: on, Range: on},
-		ExecuteCommandProvider:    protocol.ExecuteCommandOptions{Commands: commandNames()},
+		CodeActionProvider: &protocol.CodeActionOptions{
+			CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, fixAllKind},
+		},
+		CodeLensProvider:       &protocol.CodeLensOptions{},
+		SemanticTokensProvider: &protocol.SemanticTokensOptions{Legend: legend(), Full: on, Range: on},
+		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commandNames()},
 	}
 }

@@ -61,7 +61,9 @@ func (m *message) CodeAction(_ context.Context, params *protocol.CodeActionParam
 		return nil, err
 	}
 	asked := func(kind protocol.CodeActionKind) bool {
-		return slices.ContainsFunc(params.Context.Only, func(only protocol.CodeActionKind) bool { return strings.HasPrefix(string(kind)+".", string(only)+".") })
+		return slices.ContainsFunc(params.Context.Only, func(only protocol.CodeActionKind) bool {
+			return strings.HasPrefix(string(kind)+".", string(only)+".")
+		})
 	}
 	var actions []protocol.CommandOrCodeAction
 	if len(params.Context.Only) == 0 || asked(protocol.CodeActionKindQuickFix) {
@@ -101,7 +103,8 @@ func (m *message) workspaceEdit(change ide.Change) *protocol.WorkspaceEdit {
 		edit.DocumentChanges = append(edit.DocumentChanges, m.documentEdit(file.File.Path, m.textEdits(file)))
 	}
 	for _, move := range change.Moves {
-		edit.DocumentChanges = append(edit.DocumentChanges, &protocol.RenameFile{Kind: "rename", OldURI: m.uriOf(move.From), NewURI: uri.File(move.To)})
+		rename := &protocol.RenameFile{Kind: "rename", OldURI: m.uriOf(move.From), NewURI: uri.File(move.To)}
+		edit.DocumentChanges = append(edit.DocumentChanges, rename)
 	}
 	if change.Create != nil {
 		edit.DocumentChanges = append(edit.DocumentChanges, m.creation(change.Create)...)

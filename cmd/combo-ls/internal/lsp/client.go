@@ -25,8 +25,13 @@ func yes(flag *bool) bool { return flag != nil && *flag }
 func abilitiesOf(c protocol.ClientCapabilities) abilities {
 	can := abilities{encoding: protocol.PositionEncodingKindUTF16}
 	if c.General != nil {
-		known := []protocol.PositionEncodingKind{protocol.PositionEncodingKindUTF8, protocol.PositionEncodingKindUTF16, protocol.PositionEncodingKindUTF32}
-		if i := slices.IndexFunc(c.General.PositionEncodings, func(e protocol.PositionEncodingKind) bool { return slices.Contains(known, e) }); i >= 0 {
+		known := []protocol.PositionEncodingKind{
+			protocol.PositionEncodingKindUTF8,
+			protocol.PositionEncodingKindUTF16,
+			protocol.PositionEncodingKindUTF32,
+		}
+		isKnown := func(e protocol.PositionEncodingKind) bool { return slices.Contains(known, e) }
+		if i := slices.IndexFunc(c.General.PositionEncodings, isKnown); i >= 0 {
 			can.encoding = c.General.PositionEncodings[i]
 		}
 	}

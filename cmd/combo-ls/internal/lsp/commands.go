@@ -133,7 +133,8 @@ func (m *message) show(u uri.URI) {
 		m.server.ask(protocol.MethodWindowShowDocument, &protocol.ShowDocumentParams{URI: u, TakeFocus: new(true)})
 		return
 	}
-	m.server.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: "Written to " + styled.EscapeLine(u.FsPath())})
+	where := "Written to " + styled.EscapeLine(u.FsPath())
+	m.server.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: where})
 }
 
 func (m *message) create(d *ide.Document, path string) error {

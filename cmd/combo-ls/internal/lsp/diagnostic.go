@@ -33,7 +33,8 @@ func (m mapper) diagnostic(fault faults.Fault) protocol.Diagnostic {
 	}
 	for _, related := range fault.Related {
 		if at := m.location(related.Location); at.URI != "" {
-			d.RelatedInformation = append(d.RelatedInformation, protocol.DiagnosticRelatedInformation{Location: at, Message: styled.EscapeLine(related.Message)})
+			shown := protocol.DiagnosticRelatedInformation{Location: at, Message: styled.EscapeLine(related.Message)}
+			d.RelatedInformation = append(d.RelatedInformation, shown)
 		}
 	}
 	return d

@@ -75,7 +75,10 @@ func connect(t testing.TB, files map[string]string) *editor {
 	toEditor, fromServer, err := os.Pipe()
 	e.must(err)
 	home := e.path("home")
-	options := Options{Options: ide.Options{Home: home, UserDir: filepath.Join(home, "user"), CacheDir: filepath.Join(home, "cache")}, Log: log.New(testLog{e}, "", 0)}
+	options := Options{
+		Options: ide.Options{Home: home, UserDir: filepath.Join(home, "user"), CacheDir: filepath.Join(home, "cache")},
+		Log:     log.New(testLog{e}, "", 0),
+	}
 	e.server = newServer(toServer, fromServer, options)
 	done := make(chan struct{})
 	go func() {
@@ -195,14 +198,20 @@ func (e *editor) set(name, text string) {
 	}
 	e.texts[name] = text
 	e.versions[name]++
-	e.notify("textDocument/didOpen", object{"textDocument": object{"uri": e.uri(name), "languageId": "markdown", "version": e.versions[name], "text": text}})
+	e.notify(
+		"textDocument/didOpen",
+		object{"textDocument": object{"uri": e.uri(name), "languageId": "markdown", "version": e.versions[name], "text": text}},
+	)
 }
 
 // change sends edits that leave an open file with a text.
 func (e *editor) change(name, text string, edits ...object) {
 	e.texts[name] = text
 	e.versions[name]++
-	e.notify("textDocument/didChange", object{"textDocument": object{"uri": e.uri(name), "version": e.versions[name]}, "contentChanges": edits})
+	e.notify(
+		"textDocument/didChange",
+		object{"textDocument": object{"uri": e.uri(name), "version": e.versions[name]}, "contentChanges": edits},
+	)
 }
 
 func (e *editor) close(name string) {

@@ -171,7 +171,11 @@ func (q query) references(argument string) []string {
 
 func (q query) highlights(string) (lines []string) {
 	for _, h := range call[[]protocol.DocumentHighlight](q.editor, "textDocument/documentHighlight", q.here()) {
-		lines = append(lines, q.excerpt(uri.URI(q.uri(q.name)), h.Range)+map[bool]string{true: " (declares)"}[h.Kind == protocol.DocumentHighlightKindWrite])
+		line := q.excerpt(uri.URI(q.uri(q.name)), h.Range)
+		if h.Kind == protocol.DocumentHighlightKindWrite {
+			line += " (declares)"
+		}
+		lines = append(lines, line)
 	}
 	return lines
 }
@@ -216,7 +220,11 @@ func (q query) rename(name string) []string {
 
 func (q query) faults(string) (lines []string) {
 	for _, d := range q.diagnosticsOf(q.name) {
-		lines = append(lines, q.excerpt(uri.URI(q.uri(q.name)), d.Range), fmt.Sprintf("  %v: %v", d.Code, strings.ReplaceAll(fmt.Sprint(d.Message), "\n", "; ")))
+		lines = append(
+			lines,
+			q.excerpt(uri.URI(q.uri(q.name)), d.Range),
+			fmt.Sprintf("  %v: %v", d.Code, strings.ReplaceAll(fmt.Sprint(d.Message), "\n", "; ")),
+		)
 		for _, related := range d.RelatedInformation {
 			lines = append(lines, "  "+related.Message+": "+q.excerpt(related.Location.URI, related.Location.Range))
 		}
@@ -225,7 +233,11 @@ func (q query) faults(string) (lines []string) {
 }
 
 func (e *editor) actions(name string, only ...string) []protocol.CodeAction {
-	return call[[]protocol.CodeAction](e, "textDocument/codeAction", with(e.whole(name), "context", object{"diagnostics": []any{}, "only": only}))
+	return call[[]protocol.CodeAction](
+		e,
+		"textDocument/codeAction",
+		with(e.whole(name), "context", object{"diagnostics": []any{}, "only": only}),
+	)
 }
 
 func (q query) fixes(only string) (lines []string) {
@@ -242,7 +254,10 @@ func (q query) outline(string) (lines []string) {
 	var list func(indent string, symbols []protocol.DocumentSymbol)
 	list = func(indent string, symbols []protocol.DocumentSymbol) {
 		for _, s := range symbols {
-			lines = append(lines, strings.TrimRight(fmt.Sprintf("%s%s %d-%d %s", indent, s.Name, s.Range.Start.Line+1, s.Range.End.Line+1, *s.Detail), " "))
+			lines = append(
+				lines,
+				strings.TrimRight(fmt.Sprintf("%s%s %d-%d %s", indent, s.Name, s.Range.Start.Line+1, s.Range.End.Line+1, *s.Detail), " "),
+			)
 			list(indent+"  ", s.Children)
 		}
 	}
@@ -279,8 +294,14 @@ func (q query) colours(string) []string {
 		}
 		at.Character += token[1]
 		end := protocol.Position{Line: at.Line, Character: at.Character + token[2]}
-		edits = append(edits, protocol.TextEdit{Range: protocol.Range{Start: at, End: at}, NewText: "«"},
-			protocol.TextEdit{Range: protocol.Range{Start: end, End: end}, NewText: "|" + legend().TokenTypes[token[3]] + []string{"", "!", "*"}[token[4]] + "»"})
+		edits = append(
+			edits,
+			protocol.TextEdit{Range: protocol.Range{Start: at, End: at}, NewText: "«"},
+			protocol.TextEdit{
+				Range:   protocol.Range{Start: end, End: end},
+				NewText: "|" + legend().TokenTypes[token[3]] + modifierMarks[token[4]] + "»",
+			},
+		)
 	}
 	return q.marked(edits)
 }
@@ -292,7 +313,10 @@ func (q query) hints(command string) []string {
 	}
 	var edits []protocol.TextEdit
 	for _, hint := range call[[]protocol.InlayHint](q.editor, "textDocument/inlayHint", q.whole(q.name)) {
-		edits = append(edits, protocol.TextEdit{Range: protocol.Range{Start: hint.Position, End: hint.Position}, NewText: fmt.Sprintf(" «%v»", hint.Label)})
+		edits = append(
+			edits,
+			protocol.TextEdit{Range: protocol.Range{Start: hint.Position, End: hint.Position}, NewText: fmt.Sprintf(" «%v»", hint.Label)},
+		)
 	}
 	return q.marked(edits)
 }
@@ -301,7 +325,10 @@ func (q query) lenses(string) (lines []string) {
 	for _, lens := range call[[]protocol.CodeLens](q.editor, "textDocument/codeLens", q.about(q.name)) {
 		var arg argument
 		q.must(protocol.Unmarshal(lens.Command.Arguments[0], &arg))
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%d: %s → %s %s", lens.Range.Start.Line+1, lens.Command.Title, lens.Command.Command, arg.Test)))
+		lines = append(
+			lines,
+			strings.TrimSpace(fmt.Sprintf("%d: %s → %s %s", lens.Range.Start.Line+1, lens.Command.Title, lens.Command.Command, arg.Test)),
+		)
 	}
 	return lines
 }
@@ -313,10 +340,17 @@ func execute(command string, arg object) object {
 // run takes a command, and then a test's name if it is for one. It shows the ends of the text, whose drawing has its own tests.
 func (q query) run(argument string) []string {
 	command, test, _ := strings.Cut(argument, " ")
-	result, err := try[outcome](q.editor, "workspace/executeCommand", execute(command, object{"uri": q.uri(q.name), "show": false, "test": test}))
+	result, err := try[outcome](
+		q.editor,
+		"workspace/executeCommand",
+		execute(command, object{"uri": q.uri(q.name), "show": false, "test": test}),
+	)
 	if err != nil {
 		return []string{"refused: " + err.Error()}
 	}
 	lines := strings.Split(strings.TrimSpace(result.Text), "\n")
 	return []string{fmt.Sprintf("%s, ok: %t", result.Title, result.OK), lines[0], "…", lines[len(lines)-1]}
 }
+
+// modifierMarks is how a fixture writes each set of a token's modifiers.
+var modifierMarks = []string{"", "!", "*"}

@@ -64,7 +64,8 @@ func (e *editor) askEverything(params object) {
 
 func (e *editor) survives(method string, params object) {
 	_, err := try[jsonrpc2.RawMessage](e, method, params)
-	if refused, ok := errors.AsType[*jsonrpc2.Error](err); err != nil && (!ok || refused.Code != jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed)) {
+	refused, ok := errors.AsType[*jsonrpc2.Error](err)
+	if err != nil && (!ok || refused.Code != jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed)) {
 		e.Errorf("%s: %v", method, err)
 	}
 }

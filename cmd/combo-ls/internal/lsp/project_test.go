@@ -26,7 +26,11 @@ func TestNoFaultsIsAnEmptyList(t *testing.T) {
 
 func TestADeletedFileLosesItsFaultsAndItsCallersAreCheckedAgain(t *testing.T) {
 	const closedCaller = ".pi/flows/h.md"
-	e := start(t, fullClient, map[string]string{calleeFile: oneNode("g", "agent: nobody"), closedCaller: oneNode("h", "flow: g, input: input")})
+	e := start(
+		t,
+		fullClient,
+		map[string]string{calleeFile: oneNode("g", "agent: nobody"), closedCaller: oneNode("h", "flow: g, input: input")},
+	)
 	e.set(flowFile, oneNode("f", "flow: g, input: input"))
 	e.expect(flowFile, "broken-flow")
 	e.expect(calleeFile, "unknown-agent")
@@ -42,7 +46,12 @@ func TestADeletedFileLosesItsFaultsAndItsCallersAreCheckedAgain(t *testing.T) {
 
 func TestAChangeFromAShellIsSeenAtTheNextEditOrSave(t *testing.T) {
 	e := start(t, "{}", nil)
-	text := strings.Replace(oneNode("f", "agent: mine"), "---\n## a", "  - { id: b, flow: g, input: input }\n  - { id: c, check: t.sh }\n---\n## a", 1)
+	text := strings.Replace(
+		oneNode("f", "agent: mine"),
+		"---\n## a",
+		"  - { id: b, flow: g, input: input }\n  - { id: c, check: t.sh }\n---\n## a",
+		1,
+	)
 	e.set(flowFile, text)
 	e.expect(flowFile, "unknown-agent unknown-flow check-script-missing")
 	for i, step := range []struct{ file, text, want string }{
@@ -71,7 +80,11 @@ func TestARenameEditsAFileAsItIsNow(t *testing.T) {
 	e.set(flowFile, oneNode("f", "agent: mine"))
 	e.expect(calleeFile, "unknown-key")
 	e.write(calleeFile, oneNode("g", "retry: 1, agent: mine"))
-	edit := call[*protocol.WorkspaceEdit](e, "textDocument/rename", with(e.at(flowFile, strings.Index(e.texts[flowFile], "mine")), "newName", "yours"))
+	edit := call[*protocol.WorkspaceEdit](
+		e,
+		"textDocument/rename",
+		with(e.at(flowFile, strings.Index(e.texts[flowFile], "mine")), "newName", "yours"),
+	)
 	if got := e.edited(edit)[calleeFile]; got != oneNode("g", "retry: 1, agent: yours") {
 		t.Errorf("the file becomes %q", got)
 	}
@@ -137,7 +150,10 @@ func TestEachFileHasItsOwnProject(t *testing.T) {
 		"one/" + agentFile: agentText("mine", ""), "two/.pi/agents/other.md": agentText("other", ""),
 		"kit/agents/mine.md": agentText("mine", ""), "home/user/agents/everywhere.md": agentText("everywhere", ""),
 	})
-	for name, want := range map[string]string{"one/" + flowFile: "", "two/" + flowFile: "unknown-agent", "kit/flows/f.md": "", "home/user/flows/f.md": "unknown-agent"} {
+	wanted := map[string]string{
+		"one/" + flowFile: "", "two/" + flowFile: "unknown-agent", "kit/flows/f.md": "", "home/user/flows/f.md": "unknown-agent",
+	}
+	for name, want := range wanted {
 		e.set(name, oneNode("f", "agent: mine"))
 		e.expect(name, want)
 		e.set(name, oneNode("f", "agent: everywhere"))
@@ -152,12 +168,17 @@ func TestEachFileHasItsOwnProject(t *testing.T) {
 func TestOtherMarkdownIsLeftAlone(t *testing.T) {
 	e := start(t, fullClient, nil)
 	others := map[string]string{
-		"README.md": "# Title\n", "docs/post.md": "---\ntitle: [broken\n---\n## a\n", "docs/flows/intro.md": "# Flows\n", "docs/agents/x.md": "---\ntitle: x\n---\n",
-		".pi/skills/s/SKILL.md": "---\nname: s\n---\n", ".pi/flows/notes.txt": "---\n", "untitled:1": oneNode("f", "agent: x"), "ci/build.test.yaml": "suite: x\n",
+		"README.md": "# Title\n", "docs/post.md": "---\ntitle: [broken\n---\n## a\n", "docs/flows/intro.md": "# Flows\n",
+		"docs/agents/x.md":      "---\ntitle: x\n---\n",
+		".pi/skills/s/SKILL.md": "---\nname: s\n---\n", ".pi/flows/notes.txt": "---\n", "untitled:1": oneNode("f", "agent: x"),
+		"ci/build.test.yaml": "suite: x\n",
 	}
 	for name, text := range others {
 		e.set(name, text)
-		for _, method := range []string{"hover", "completion", "definition", "documentSymbol", "foldingRange", "codeLens", "semanticTokens/full", "prepareRename"} {
+		methods := []string{
+			"hover", "completion", "definition", "documentSymbol", "foldingRange", "codeLens", "semanticTokens/full", "prepareRename",
+		}
+		for _, method := range methods {
 			if got := string(call[protocol.LSPAny](e, "textDocument/"+method, e.at(name, 2))); got != "" && got != "null" && got != "[]" {
 				t.Errorf("%s of %s is %s", method, name, got)
 			}
@@ -207,7 +228,8 @@ func TestAShippedFileOpensAsAReadOnlyCopy(t *testing.T) {
 func TestAFaultLinksToItsPage(t *testing.T) {
 	e := start(t, "{}", nil)
 	e.set(flowFile, oneNode("f", "agent: nobody"))
-	if page := e.file(e.name(e.diagnosticsOf(flowFile)[0].CodeDescription.Href)).Text; !strings.HasPrefix(page, "# unknown-agent\n") || !strings.Contains(page, "```diff") {
+	page := e.file(e.name(e.diagnosticsOf(flowFile)[0].CodeDescription.Href)).Text
+	if !strings.HasPrefix(page, "# unknown-agent\n") || !strings.Contains(page, "```diff") {
 		t.Errorf("the page is %q", page)
 	}
 }

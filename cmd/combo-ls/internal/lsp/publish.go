@@ -169,7 +169,8 @@ func (p *publisher) diagnose(r round, path string) (params *protocol.PublishDiag
 	params = &protocol.PublishDiagnosticsParams{URI: uri.URI(b.Name), Version: protocol.NewOptional(b.Version)}
 	// A file that could not be checked must not look as if it had passed.
 	unchecked := func(err error) {
-		params.Diagnostics = r.diagnostics([]faults.Fault{{Message: "this file cannot be checked: " + err.Error(), Location: b.File.At(source.Span{})}})
+		fault := faults.Fault{Message: "this file cannot be checked: " + err.Error(), Location: b.File.At(source.Span{})}
+		params.Diagnostics = r.diagnostics([]faults.Fault{fault})
 	}
 	defer func() {
 		if cause := recover(); cause != nil {

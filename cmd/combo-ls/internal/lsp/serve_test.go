@@ -70,7 +70,8 @@ func TestThePreviewFollowsEditsAndRuns(t *testing.T) {
 		return call[preview](e, "workspace/executeCommand", execute(previewCommand, about))
 	}
 	e.set(flowFile, oneNode("f", "flow: g, input: input"))
-	if p := look(0); !strings.HasPrefix(p.Mermaid, "flowchart") || p.Run != nil || len(p.Nodes) != 3 || e.name(p.Nodes[2].Location.URI) != calleeFile {
+	p := look(0)
+	if !strings.HasPrefix(p.Mermaid, "flowchart") || p.Run != nil || len(p.Nodes) != 3 || e.name(p.Nodes[2].Location.URI) != calleeFile {
 		t.Errorf("before a run: %+v", p)
 	}
 	call[outcome](e, "workspace/executeCommand", execute(dryRunCommand, about))
@@ -99,17 +100,25 @@ func TestAClientWithNoAbilities(t *testing.T) {
 	if texts := e.edited(edit); len(edit.Changes) != 2 || !strings.Contains(texts[agentFile], "name: yours") {
 		t.Errorf("the rename gives %v", texts)
 	}
-	e.refuses(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), "textDocument/rename", with(e.at(flowFile, len("---\nname: ")), "newName", "h"))
+	e.refuses(
+		jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed),
+		"textDocument/rename",
+		with(e.at(flowFile, len("---\nname: ")), "newName", "h"),
+	)
 
 	result := call[outcome](e, "workspace/executeCommand", object{"command": planCommand, "arguments": []string{e.uri(calleeFile)}})
-	e.await("word of where the plan is", func() bool { return strings.Contains(strings.Join(e.heard["window/showMessage"], ""), "g.plan.txt") })
+	e.await(
+		"word of where the plan is",
+		func() bool { return strings.Contains(strings.Join(e.heard["window/showMessage"], ""), "g.plan.txt") },
+	)
 	if e.file(e.name(result.URI)).Text != result.Text || !strings.Contains(result.Text, "scout") {
 		t.Errorf("the plan of a file that is not open is %+v", result)
 	}
 
 	e.set(flowFile, "---\r\nnodes:\r\n  - ma")
 	for _, item := range call[protocol.CompletionList](e, "textDocument/completion", e.at(flowFile, len(e.texts[flowFile]))).Items {
-		if got := item.TextEdit.(*protocol.TextEdit).NewText; item.Label == "map node" && got != "id: name\r\n    map: [one, two]\r\n    do:\r\n      - " {
+		if got := item.TextEdit.(*protocol.TextEdit).NewText; item.Label == "map node" &&
+			got != "id: name\r\n    map: [one, two]\r\n    do:\r\n      - " {
 			t.Errorf("a snippet as plain text is %q", got)
 		}
 	}

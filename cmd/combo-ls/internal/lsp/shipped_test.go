@@ -52,7 +52,11 @@ func TestRenamingAnyNodeKeepsItsFlowsAndTestsSound(t *testing.T) {
 			if at < 0 {
 				break
 			}
-			edit := call[*protocol.WorkspaceEdit](e, "textDocument/rename", with(e.at(name, at), "newName", "new_"+strings.Fields(e.texts[name][at:])[0]))
+			edit := call[*protocol.WorkspaceEdit](
+				e,
+				"textDocument/rename",
+				with(e.at(name, at), "newName", "new_"+strings.Fields(e.texts[name][at:])[0]),
+			)
 			for other, text := range e.edited(edit) {
 				e.set(other, text)
 			}
@@ -81,7 +85,8 @@ func TestDamagedFilesAreAnswered(t *testing.T) {
 	e := start(t, fullClient, files)
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool { return files[name] == "" })
 	pieces := []string{
-		"", "\n", "\r", "- ", ": ", "[", "]", "{", "}", `"`, "'", "`", ".", "/", "#", "é😀", "&a ", "*a", "!", " == ", "---\n", "## ", "\t", ">\n", "? ", ", ", "\\", "id", "\n  - x\n",
+		"", "\n", "\r", "- ", ": ", "[", "]", "{", "}", `"`, "'", "`", ".", "/", "#", "é😀", "&a ", "*a",
+		"!", " == ", "---\n", "## ", "\t", ">\n", "? ", ", ", "\\", "id", "\n  - x\n",
 	}
 	for seed := range *mutations {
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
@@ -100,7 +105,8 @@ func TestDamagedFilesAreAnswered(t *testing.T) {
 		} {
 			params := with(with(e.whole(name), "position", e.position(e.file(name), at)), "newName", "other")
 			_, err := try[jsonrpc2.RawMessage](e, "textDocument/"+method, params)
-			if refused, _ := errors.AsType[*jsonrpc2.Error](err); err != nil && (refused == nil || method != "rename" || refused.Code == jsonrpc2.InternalError) {
+			refused, _ := errors.AsType[*jsonrpc2.Error](err)
+			if err != nil && (refused == nil || method != "rename" || refused.Code == jsonrpc2.InternalError) {
 				t.Fatalf("seed %d, %s at %d: %v\n%s", seed, method, at, err, text)
 			}
 		}

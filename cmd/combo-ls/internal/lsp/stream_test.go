@@ -23,7 +23,8 @@ func refusedWith(t *testing.T, want []jsonrpc2.Code, messages ...string) {
 	toEditor, fromServer := io.Pipe()
 	home, served := t.TempDir(), make(chan error)
 	go func() {
-		served <- Serve(t.Context(), toServer, fromServer, Options{Options: ide.Options{Home: home, UserDir: home, CacheDir: home}, Log: log.New(testLog{t}, "", 0)})
+		options := Options{Options: ide.Options{Home: home, UserDir: home, CacheDir: home}, Log: log.New(testLog{t}, "", 0)}
+		served <- Serve(t.Context(), toServer, fromServer, options)
 	}()
 	defer func() { _, _, _ = fromEditor.Close(), toEditor.Close(), <-served }()
 	go func() {
@@ -56,12 +57,20 @@ func TestARequestCanBeCancelled(t *testing.T) {
 		items[i] = fmt.Sprint("x", i)
 	}
 	each := "map: [" + strings.Join(items, ", ") + "], do: "
-	slow := "---\nname: f\ndescription: d\ninput: string\nnodes: [{ id: m, " + each + "[{ id: n, " + each + "[{ id: a, agent: scout }] }] }]\n---\n## a\nLook.\n"
+	slow := "---\nname: f\ndescription: d\ninput: string\n" +
+		"nodes: [{ id: m, " + each + "[{ id: n, " + each + "[{ id: a, agent: scout }] }] }]\n---\n## a\nLook.\n"
 	u := uri.File(filepath.Join(t.TempDir(), flowFile))
-	refusedWith(t, []jsonrpc2.Code{jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled)},
+	refusedWith(
+		t,
+		[]jsonrpc2.Code{jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled)},
 		fmt.Sprintf(`{"jsonrpc":"2.0","method":"textDocument/didOpen","params":{"textDocument":{"uri":%q,"version":1,"text":%q}}}`, u, slow),
-		fmt.Sprintf(`{"jsonrpc":"2.0","id":"slow","method":"workspace/executeCommand","params":{"command":%q,"arguments":[%q]}}`, dryRunCommand, u),
-		`{"jsonrpc":"2.0","method":"$/cancelRequest","params":{"id":"slow"}}`)
+		fmt.Sprintf(
+			`{"jsonrpc":"2.0","id":"slow","method":"workspace/executeCommand","params":{"command":%q,"arguments":[%q]}}`,
+			dryRunCommand,
+			u,
+		),
+		`{"jsonrpc":"2.0","method":"$/cancelRequest","params":{"id":"slow"}}`,
+	)
 }
 
 func TestAFileThatWasTooLargeIsExactOnceItIsCutDown(t *testing.T) {

@@ -35,8 +35,6 @@ func (m mapper) symbols(file *source.File, outline []*ide.Symbol) []protocol.Doc
 // symbolKind picks an icon.
 func symbolKind(kind flow.Kind) protocol.SymbolKind {
 	switch kind {
-	case "":
-		return protocol.SymbolKindString
 	case flow.KindAgent:
 		return protocol.SymbolKindFunction
 	case flow.KindChoice:
@@ -49,9 +47,11 @@ func symbolKind(kind flow.Kind) protocol.SymbolKind {
 		return protocol.SymbolKindModule
 	case flow.KindCheck:
 		return protocol.SymbolKindBoolean
-	default:
+	case flow.KindCommit, flow.KindAsk:
 		return protocol.SymbolKindEvent
 	}
+	// A symbol with no kind is not a node.
+	return protocol.SymbolKindString
 }
 
 func (m *message) FoldingRanges(_ context.Context, params *protocol.FoldingRangeParams) ([]protocol.FoldingRange, error) {
@@ -73,7 +73,11 @@ func (m *message) InlayHint(_ context.Context, params *protocol.InlayHintParams)
 	}
 	var hints []protocol.InlayHint
 	for _, hint := range d.Hints(m.span(d.File, params.Range)) {
-		shown := protocol.InlayHint{Position: m.position(d.File, hint.Offset), Label: protocol.String(styled.EscapeLine(hint.Label)), PaddingLeft: new(true)}
+		shown := protocol.InlayHint{
+			Position:    m.position(d.File, hint.Offset),
+			Label:       protocol.String(styled.EscapeLine(hint.Label)),
+			PaddingLeft: new(true),
+		}
 		if hint.IsType {
 			shown.Kind = protocol.InlayHintKindType
 		}
@@ -150,7 +154,9 @@ func (m mapper) tokens(d *ide.Document, within source.Span) *protocol.SemanticTo
 		} else if token.Builtin {
 			modifiers = defaultLibrary
 		}
-		data = append(data, uint32(lines), m.width(d.File.Text[from:token.Span.Start]), m.width(d.File.At(token.Span).Text()), numbers[token.Role], modifiers)
+		gap := m.width(d.File.Text[from:token.Span.Start])
+		length := m.width(d.File.At(token.Span).Text())
+		data = append(data, uint32(lines), gap, length, numbers[token.Role], modifiers)
 		from = token.Span.Start
 	}
 	if len(data) > 0 {

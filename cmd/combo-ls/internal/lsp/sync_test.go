@@ -33,14 +33,18 @@ func agentText(name, more string) string {
 }
 
 func between(line, start, endLine, end int) protocol.Range {
-	return protocol.Range{Start: protocol.Position{Line: uint32(line), Character: uint32(start)}, End: protocol.Position{Line: uint32(endLine), Character: uint32(end)}}
+	return protocol.Range{
+		Start: protocol.Position{Line: uint32(line), Character: uint32(start)},
+		End:   protocol.Position{Line: uint32(endLine), Character: uint32(end)},
+	}
 }
 
 func TestRangesAreInTheClientsEncoding(t *testing.T) {
 	// Before the fault are 28 ASCII characters, an emoji and an é.
 	for encoding, column := range map[string]int{"": 31, "utf-16": 31, "utf-8": 34, "utf-32": 30} {
 		for _, form := range []*strings.Replacer{
-			strings.NewReplacer(), strings.NewReplacer("\n", "\r\n"), strings.NewReplacer("\n", "\r"), strings.NewReplacer("---\nname", "\ufeff---\nname"),
+			strings.NewReplacer(), strings.NewReplacer("\n", "\r\n"), strings.NewReplacer("\n", "\r"),
+			strings.NewReplacer("---\nname", "\ufeff---\nname"),
 		} {
 			e := start(t, fmt.Sprintf(`{"general": {"positionEncodings": ["unheard-of", %q]}}`, encoding), nil)
 			text := form.Replace(oneNode("f", "ask: 😀é, reads: [inptu]"))
@@ -64,7 +68,8 @@ func TestAByteOrderMarkCountsOnTheFirstLine(t *testing.T) {
 	}
 	e.change(answers, "\ufeffa: because\n", object{"range": between(0, 1, 0, 2), "text": "a"})
 	e.expect(answers, "")
-	if hover := call[*protocol.Hover](e, "textDocument/hover", e.at(answers, len("\ufeffa"))); hover == nil || *hover.Range != between(0, 1, 0, 2) {
+	hover := call[*protocol.Hover](e, "textDocument/hover", e.at(answers, len("\ufeffa")))
+	if hover == nil || *hover.Range != between(0, 1, 0, 2) {
 		t.Errorf("the hover is %v", hover)
 	}
 }
@@ -74,7 +79,8 @@ func TestAPositionPastTheEndIsClamped(t *testing.T) {
 	e.set(flowFile, "---\r\nname: \r\ndescription: d\r\ninput: string\r\nnodes: [{ id: a, ask: Why? }]\r\n--")
 	e.change(flowFile, "", object{"range": between(1, 500, 1, 900), "text": "f"}, object{"range": between(70, 3, 1<<31-1, 0), "text": "-"})
 	e.expect(flowFile, "")
-	if hover := call[*protocol.Hover](e, "textDocument/hover", with(e.about(flowFile), "position", object{"line": 99, "character": 99})); hover != nil {
+	hover := call[*protocol.Hover](e, "textDocument/hover", with(e.about(flowFile), "position", object{"line": 99, "character": 99}))
+	if hover != nil {
 		t.Errorf("there is a hover past the end: %v", hover)
 	}
 }
@@ -97,7 +103,8 @@ func TestADocumentIsAnsweredUnderTheURIThatWasSent(t *testing.T) {
 		e.set(agent, agentText("mine", "tools: bsah\n"))
 		e.expect(agent, "unknown-tool")
 		e.expect(flow, "unknown-tool")
-		if got := call[protocol.LSPAny](e, "textDocument/definition", e.at(flow, strings.Index(e.texts[flow], "mine"))); !strings.Contains(string(got), `"`+agent+`"`) {
+		got := call[protocol.LSPAny](e, "textDocument/definition", e.at(flow, strings.Index(e.texts[flow], "mine")))
+		if !strings.Contains(string(got), `"`+agent+`"`) {
 			t.Errorf("the definition is not under %s: %s", agent, got)
 		}
 		e.close(agent)

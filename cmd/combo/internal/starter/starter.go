@@ -56,7 +56,9 @@ func script(root string) File {
 	if command == "" {
 		command, note = "echo 'Put the command that runs your tests in "+scriptPath+"'\nexit 1", ": put the command that runs your tests in it"
 	}
-	const head = "#!/usr/bin/env bash\n# The project's tests. Exit 0 when they pass. Agents read both ends of the output.\nset -euo pipefail\n\n"
+	const head = "#!/usr/bin/env bash\n" +
+		"# The project's tests. Exit 0 when they pass. Agents read both ends of the output.\n" +
+		"set -euo pipefail\n\n"
 	return File{faults.NewFile{Path: filepath.Join(root, scriptPath), Text: head + command + "\n", Executable: true}, note}
 }
 
