@@ -40,8 +40,12 @@ func (a *agentNode) output(_ *file, n *node) *types.Type {
 
 func (a *agentNode) resolve(f *file, n *node, _ resolved) (flow.Spec, effects) {
 	spec := &a.spec
-	spec.Verdict, spec.Memory, spec.Retry = n.str("verdict"), n.str("memory"), n.count("retry")
-	spec.Timeout, spec.Thinking, spec.Model = n.timeout(), n.str("thinking"), n.str("model")
+	spec.Verdict = n.str("verdict")
+	spec.Memory = n.str("memory")
+	spec.Retry = n.count("retry")
+	spec.Timeout = n.timeout()
+	spec.Thinking = n.str("thinking")
+	spec.Model = n.str("model")
 	spec.MaxRequests = n.count("max-requests")
 	spec.Reads = f.reads(n)
 	if n.section != nil {

@@ -49,7 +49,8 @@ func (a *askNode) readOptions(f *file, list *syntax.Value, at string) {
 		label, description := item, ""
 		if item.Kind == syntax.Map {
 			values, _ := f.readEntry(item, "an option", Language().Option, indexed(at, i))
-			label, description = values.Get("label"), values.Get("description").Str()
+			label = values.Get("label")
+			description = values.Get("description").Str()
 		} else if item.Str() == "" {
 			fault := f.Add(faults.KeyType, indexed(at, i), item.Span, "an option is a label or `{ label, description }`, not %s", item.Noun())
 			if quoted := findings.QuoteScalar(item); quoted != "" {

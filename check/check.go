@@ -1,10 +1,3 @@
-// Package check turns the text of a flow into its faults, or into a checked flow.
-//
-// A file is read in two passes. The first reads shape: keys, ids and schemas. It
-// refuses the nodes that are misshapen. The second resolves names and types, and
-// builds the [flow.Flow]. Each kind of node has its part of both in its own file.
-//
-// To check the files on a disk, start from package project.
 package check
 
 import (

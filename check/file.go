@@ -93,7 +93,8 @@ func (f *file) readName() {
 	case name != want:
 		fault := f.Add(faults.NameMismatch, "name", v.Span,
 			"the flow is named `%s`, but a flow is known by its file's name, `%s`", syntax.Clip(name), want)
-		fault.Hint, fault.Fix = "make the two agree", faults.Replace("Change to `"+want+"`", v.Span, syntax.Scalar(want))
+		fault.Hint = "make the two agree"
+		fault.Fix = faults.Replace("Change to `"+want+"`", v.Span, syntax.Scalar(want))
 	case name == "resume":
 		f.Add(faults.ReservedName, "name", v.Span, "a flow cannot be named `resume`, which is a command").Hint = "rename the flow and its file"
 	}

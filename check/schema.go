@@ -103,7 +103,8 @@ func (r schemaReader) named(v *syntax.Value, at string) *types.Type {
 	if t == nil {
 		fault := r.invalid(at, v.Span, "`%s` is not a type", syntax.Clip(name))
 		if meant := otherSpelling(name); meant != "" {
-			fault.Hint, fault.Fix = "write `"+meant+"`", faults.ChangeTo(v.Span, meant)
+			fault.Hint = "write `" + meant + "`"
+			fault.Fix = faults.ChangeTo(v.Span, meant)
 		} else {
 			fault.Hint = notation
 			r.Suggest(fault, ref)
@@ -191,7 +192,8 @@ func (r schemaReader) badFieldName(at string, key *syntax.Value, name string) {
 }
 
 func (r schemaReader) declare(field types.Field, key *syntax.Value, t *types.Type) types.Field {
-	field.Type, field.Decl = t, r.File.At(key.Offsets(r.File).Span(0, len(field.Name)))
+	field.Type = t
+	field.Decl = r.File.At(key.Offsets(r.File).Span(0, len(field.Name)))
 	r.Record(findings.Ref{Role: findings.Field, Name: field.Name, Span: field.Decl.Span, Decl: field.Decl, Type: t, Optional: field.Optional})
 	return field
 }

@@ -106,7 +106,8 @@ func (f *file) guessVariant(n *node, missingAt source.Span) {
 		if meant, found := faults.Nearest(pair.Key.Text, names); found && !isKey {
 			n.variant = &variants[slices.Index(names, meant)]
 			fault.Span, fault.Message = pair.Key.Span, "`"+pair.Key.Text+"` is not a kind of node"
-			fault.Hint, fault.Fix = "did you mean `"+meant+"`?", faults.ChangeTo(pair.Key.Span, meant)
+			fault.Hint = "did you mean `" + meant + "`?"
+			fault.Fix = faults.ChangeTo(pair.Key.Span, meant)
 			return
 		}
 	}

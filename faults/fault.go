@@ -1,7 +1,3 @@
-// Package faults describes the mistakes that combo finds in a user's files.
-//
-// A fault is a value, not an error. It has a stable [Code], the exact text at
-// fault, and a [Fix] where one is certain.
 package faults
 
 import (

@@ -79,7 +79,8 @@ func readAgent(entry *Entry, recording bool) *Agent {
 	a.Concurrency = int(values.Get("concurrency").Float())
 	a.readTools(values.Get("tools"))
 	a.checkBackend(values)
-	a.skillsKey, a.skillNames = values.Pair("skills").Key, listedNames(r.File, values.Get("skills"))
+	a.skillsKey = values.Pair("skills").Key
+	a.skillNames = listedNames(r.File, values.Get("skills"))
 	return a
 }
 

@@ -1,5 +1,3 @@
-// Package catalog finds flows, agents and skills in layered folders. A folder
-// is any [fs.FS]: the disk, the binary, an editor's buffers or a run's snapshot.
 package catalog
 
 import (

@@ -1,7 +1,3 @@
-// Package cond is the subset of CEL that conditions are written in.
-//
-// cel-go parses and evaluates. The typing is our own, because it must know
-// enums and texts, and must treat all numbers as one type.
 package cond
 
 import (

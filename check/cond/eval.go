@@ -120,7 +120,8 @@ func (p *planner) macro(e *Expr, list, test ast.Expr) ast.Expr {
 	const result = "@result"
 	step, undecided := operators.LogicalAnd, p.name(e, result)
 	if e.Op == Exists {
-		step, undecided = operators.LogicalOr, p.NewCall(p.id(e), operators.LogicalNot, undecided)
+		step = operators.LogicalOr
+		undecided = p.NewCall(p.id(e), operators.LogicalNot, undecided)
 	}
 	return p.NewComprehension(p.id(e), list, e.Name, result,
 		p.NewLiteral(p.id(e), celtypes.Bool(e.Op == All)),

@@ -68,9 +68,13 @@ func (b *treeBuilder) expr(part ast.Expr) (*Expr, extent) {
 		if strings.HasPrefix(part.AsIdent(), ".") {
 			b.refuse(b.tokens[at].span, "a name does not start with a dot", "")
 		}
-		e.Op, e.Name, e.name = Name, b.written(at), b.tokens[at].span
+		e.Op = Name
+		e.Name = b.written(at)
+		e.name = b.tokens[at].span
 	case ast.SelectKind:
-		e.Op, e.Name, e.name = Select, b.written(at+1), b.tokens[at+1].span
+		e.Op = Select
+		e.Name = b.written(at + 1)
+		e.name = b.tokens[at+1].span
 		in.last = at + 1
 		add(part.AsSelect().Operand())
 	case ast.ListKind:

@@ -69,7 +69,8 @@ func (f Form) Check(r *Report, pair syntax.Pair, at string) bool {
 		repaired = f.Repair(culprit)
 	}
 	if repaired != "" {
-		fault.Hint, fault.Fix = "write `"+repaired+"`", faults.ChangeTo(span, repaired)
+		fault.Hint = "write `" + repaired + "`"
+		fault.Fix = faults.ChangeTo(span, repaired)
 	} else if word.Choices != nil && culprit.Kind == syntax.String {
 		r.Suggest(fault, word)
 	}

@@ -1,5 +1,3 @@
-// Package findings collects what reading one file finds: its faults, and each
-// name in it with what that name means.
 package findings
 
 import (

@@ -129,7 +129,8 @@ func (t Table) unknown(r *Report, mapping *syntax.Value, pair syntax.Pair, at st
 	fault := r.Add(faults.UnknownKey, At(at, name), pair.Key.Span, "%s has no key `%s`", t.What, syntax.Clip(name))
 	for _, key := range t.Keys {
 		if slices.Contains(key.Synonyms, name) && mapping.Get(key.Name) == nil {
-			fault.Hint, fault.Fix = "here that is `"+key.Name+"`", faults.ChangeTo(pair.Key.Span, key.Name)
+			fault.Hint = "here that is `" + key.Name + "`"
+			fault.Fix = faults.ChangeTo(pair.Key.Span, key.Name)
 			return key.Name
 		}
 	}

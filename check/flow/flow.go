@@ -1,6 +1,3 @@
-// Package flow is a checked flow and its bounds: data, with every name resolved
-// and every type known. Nothing in it changes after the check, and a flow that
-// is called twice is shared.
 package flow
 
 import (

@@ -72,7 +72,8 @@ func (p *Project) checkerFor(dir string) (*check.Checker, error) {
 		agents := filepath.Join(filepath.Dir(dir), "agents")
 		places.Flows = append(places.Flows, p.folder(catalog.Beside, dir))
 		if info, err := fs.Stat(p.FS(agents), "."); err == nil && info.IsDir() {
-			places.Agents, places.NewAgents = append(places.Agents, p.folder(catalog.Beside, agents)), agents
+			places.Agents = append(places.Agents, p.folder(catalog.Beside, agents))
+			places.NewAgents = agents
 		}
 	}
 	checker := p.Checker

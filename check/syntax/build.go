@@ -101,7 +101,9 @@ func tooDeep(at source.Location) *faults.Fault {
 // start returns the offset of a node's own text, past its anchor. It refuses a tag.
 func (b *builder) start(node *yaml.Node) int {
 	if node.Line != b.line || node.Column < b.column {
-		b.line, b.column, b.offset = node.Line, 1, min(b.file.Line(b.firstLine-1+node.Line).Start, len(b.text))
+		b.line = node.Line
+		b.column = 1
+		b.offset = min(b.file.Line(b.firstLine-1+node.Line).Start, len(b.text))
 	}
 	for ; b.column < node.Column && b.offset < len(b.text); b.column++ {
 		_, size := utf8.DecodeRuneInString(b.text[b.offset:])

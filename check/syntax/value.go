@@ -1,5 +1,3 @@
-// Package syntax reads frontmatter, YAML and sections, and gives every part its
-// exact span. It knows nothing of what the keys mean.
 package syntax
 
 import (

@@ -1,11 +1,3 @@
-// Package types is the type model of flows, with its JSON Schema, and the
-// validation and printing of values.
-//
-// A value is what encoding/json gives: string, float64, bool, []any or
-// map[string]any. An absent field is left out, never nil.
-//
-// A nil *Type is the type of a mistake, about which nothing more is said. Only a
-// flow with faults has one, whole or as a part: see [Type.Partial].
 package types
 
 import (

@@ -44,7 +44,8 @@ func (a *app) listAgents(names []string, format string) error {
 	rows := headings("agent", "from", "tools", "", "")
 	for _, agent := range agents {
 		l := listAgent(agent)
-		out.OK, out.Agents = out.OK && l.OK, append(out.Agents, l)
+		out.OK = out.OK && l.OK
+		out.Agents = append(out.Agents, l)
 		rows = append(rows, l.rows(cmp.Or(strings.Join(l.Tools, " "), "none"), l.Model)...)
 	}
 	if format == formatJSON {

@@ -45,7 +45,9 @@ func (a *app) listFlows(format string) error {
 		if f.OK {
 			worst = plan.Worst(*f.Bounds)
 		}
-		out.OK, out.Flows, rows = out.OK && f.OK, append(out.Flows, f), append(rows, f.rows(f.Input, worst)...)
+		out.OK = out.OK && f.OK
+		out.Flows = append(out.Flows, f)
+		rows = append(rows, f.rows(f.Input, worst)...)
 	}
 	if format == formatJSON {
 		return a.printJSON(out, out.OK)
@@ -60,7 +62,8 @@ func listFlow(result *check.Result) listedFlow {
 		f.Shadows = append(f.Shadows, faults.ShortPath(hidden.Path))
 	}
 	if f.OK {
-		f.Description, f.Input = result.Flow.Description, result.Flow.Input.Brief(30)
+		f.Description = result.Flow.Description
+		f.Input = result.Flow.Input.Brief(30)
 	}
 	return f
 }

@@ -40,7 +40,10 @@ func describe(list []faults.Fault) (described []string) {
 // try lays out one side of an example as a project, and returns the faults of its first flow.
 func try(t *testing.T, page explain.Page, side func(explain.File) string) []faults.Fault {
 	t.Helper()
-	dir, home, flow, files := t.TempDir(), t.TempDir(), "", map[string]string{}
+	dir := t.TempDir()
+	home := t.TempDir()
+	flow := ""
+	files := map[string]string{}
 	for _, file := range page.Example {
 		text := strings.ReplaceAll(side(file), `\xe9`, "\xe9")
 		files[file.Name] = text

@@ -20,7 +20,8 @@ func SARIF(list []faults.Fault, version string) any {
 	rules, results := []object{}, []object{}
 	for _, fault := range list {
 		if !slices.Contains(codes, fault.Code) {
-			codes, rules = append(codes, fault.Code), append(rules, sarifRule(fault.Code))
+			codes = append(codes, fault.Code)
+			rules = append(rules, sarifRule(fault.Code))
 		}
 		results = append(results, sarifResult(fault, slices.Index(codes, fault.Code)))
 	}

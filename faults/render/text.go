@@ -128,7 +128,8 @@ func (e *excerpt) underline(m mark, number int, label string) {
 	before, marked, after := window(m.Location, number)
 	line := e.margin(strconv.Itoa(number), "│").Add(styled.Plain, strings.TrimRight(" "+before+marked+after, " "))
 	if line.String() != e.shown {
-		e.lines, e.shown = append(e.lines, line), line.String()
+		e.lines = append(e.lines, line)
+		e.shown = line.String()
 	}
 	if marked == "" && label == "" && number != m.File.LineOf(m.Span.Start) {
 		return

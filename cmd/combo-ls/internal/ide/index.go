@@ -93,7 +93,8 @@ func (s *Snapshot) newScan(ctx context.Context, d *Document) (*scan, error) {
 				return nil, err
 			}
 			if file := sc.summarise(entry); file.text != nil {
-				sc.flows, sc.byPath[entry.Path] = append(sc.flows, file), file
+				sc.flows = append(sc.flows, file)
+				sc.byPath[entry.Path] = file
 			}
 		}
 	}
@@ -183,7 +184,8 @@ func (sc *scan) withCallers(path string) []*scanned {
 	for i := 0; i < len(found); i++ {
 		for _, caller := range callers[found[i].entry.Path] {
 			if !seen[caller] && caller != found[0] {
-				seen[caller], found = true, append(found, caller)
+				seen[caller] = true
+				found = append(found, caller)
 			}
 		}
 	}

@@ -43,7 +43,9 @@ func (d *Document) Preview() Preview {
 	var visits map[string]Visits
 	p.Mermaid = diagram.Text
 	if r := d.lastRun(); r != nil {
-		p.Mermaid, p.Run, visits = diagram.Coloured(r.states), &r.Result, r.visits
+		p.Mermaid = diagram.Coloured(r.states)
+		p.Run = &r.Result
+		visits = r.visits
 	}
 	for _, shape := range diagram.Shapes {
 		p.Nodes = append(p.Nodes, PreviewNode{shape.ID, shape.Row.Path, shape.Row.Node.Decl, visits[shape.Row.Path]})

@@ -56,7 +56,8 @@ func (d *Document) newSearch(ctx context.Context) *search {
 func (h *search) add(uses ...Use) {
 	for _, use := range uses {
 		if at := (place{h.snapshot.canonical(use.File.Path), use.Span}); !h.seen[at] {
-			h.seen[at], h.uses = true, append(h.uses, use)
+			h.seen[at] = true
+			h.uses = append(h.uses, use)
 		}
 	}
 }

@@ -120,7 +120,8 @@ func (s *Snapshot) editsOf(uses []Use, name string) []FileEdits {
 			continue
 		}
 		if _, known := places[path]; !known {
-			places[path], files = len(files), append(files, FileEdits{File: use.File})
+			places[path] = len(files)
+			files = append(files, FileEdits{File: use.File})
 		}
 		file := &files[places[path]]
 		file.Edits = append(file.Edits, faults.Edit{Span: use.Span, Text: name})

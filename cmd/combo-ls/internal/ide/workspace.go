@@ -1,7 +1,3 @@
-// Package ide is the editor's features, as plain structs over a [Snapshot].
-//
-// It reads what the checker recorded and resolves no name itself. Every place is
-// a span of bytes: lines, UTF-16 and URIs belong to package lsp.
 package ide
 
 import (

@@ -149,7 +149,9 @@ func (e *editor) answered(method string, params object) { call[jsonrpc2.RawMessa
 func (e *editor) halfTyped(b *testing.B, size, text string) {
 	at := strings.LastIndex(text, "reads: [input]") + len("reads: [in")
 	e.set(flowFile, text[:at]+text[at+len("put]"):])
-	edit, here, all := e.typist(flowFile, at), e.at(flowFile, at), e.about(flowFile)
+	edit := e.typist(flowFile, at)
+	here := e.at(flowFile, at)
+	all := e.about(flowFile)
 	measure(b, size+"broken/edit", nil, edit)
 	measure(b, size+"broken/completion", edit, func() { e.answered("textDocument/completion", here) })
 	measure(b, size+"broken/edit-and-completion", func() { e.diagnosticsOf(flowFile) }, func() {

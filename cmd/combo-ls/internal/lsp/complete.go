@@ -33,9 +33,11 @@ func (m *message) Completion(_ context.Context, params *protocol.CompletionParam
 		}
 		edit := &protocol.TextEdit{Range: replaced, NewText: item.Text.Plain(indent)}
 		if m.server.can.snippets && item.Text.IsSnippet() {
-			edit.NewText, shown.InsertTextFormat = string(item.Text), protocol.InsertTextFormatSnippet
+			edit.NewText = string(item.Text)
+			shown.InsertTextFormat = protocol.InsertTextFormatSnippet
 		} else if strings.Contains(edit.NewText, "\n") {
-			edit.NewText, shown.InsertTextMode = strings.ReplaceAll(edit.NewText, "\n", d.File.Newline()), protocol.InsertTextModeAsIs
+			edit.NewText = strings.ReplaceAll(edit.NewText, "\n", d.File.Newline())
+			shown.InsertTextMode = protocol.InsertTextModeAsIs
 		}
 		shown.TextEdit = edit
 		if item.Detail != "" {

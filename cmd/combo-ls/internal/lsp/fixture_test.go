@@ -54,7 +54,8 @@ func runFixture(t *testing.T, archive *txtar.Archive) {
 	files, saved := map[string]string{}, map[string]string{}
 	for _, file := range archive.Files {
 		if !strings.HasPrefix(file.Name, "? ") {
-			files[file.Name], saved[file.Name] = string(file.Data), strings.Replace(string(file.Data), slot, "", 1)
+			files[file.Name] = string(file.Data)
+			saved[file.Name] = strings.Replace(string(file.Data), slot, "", 1)
 		}
 	}
 	e := start(t, fullClient, saved)

@@ -23,7 +23,8 @@ func FuzzHandlers(f *testing.F) {
 	for _, file := range txtar.Parse(data).Files {
 		if text := strings.Replace(string(file.Data), slot, "", 1); !strings.HasPrefix(file.Name, "? ") {
 			f.Add(uint8(len(names)), text, uint8(strings.Count(text, "\n")/2), uint8(14), "x")
-			names, files[file.Name] = append(names, file.Name), text
+			names = append(names, file.Name)
+			files[file.Name] = text
 		}
 	}
 	for _, typed := range []string{"[", `"`, "\r", "😀", "*a", "\n---\n", "\ufeff"} {
@@ -38,7 +39,8 @@ func FuzzHandlers(f *testing.F) {
 		name := names[int(file)%len(names)]
 		e.TB = t
 		defer e.close(name)
-		text, typed = strings.ToValidUTF8(text, "?"), strings.ToValidUTF8(typed, "?")
+		text = strings.ToValidUTF8(text, "?")
+		typed = strings.ToValidUTF8(typed, "?")
 		at := between(int(line), int(character), int(line)+len(typed)%2, int(character)/2)
 		e.set(names[0], files[names[0]])
 		e.set(name, text)

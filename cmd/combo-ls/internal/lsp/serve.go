@@ -1,6 +1,3 @@
-// Package lsp is the wire of the language server: the connection, the open
-// documents, positions and publishing. Each handler converts its parameters,
-// calls package ide, and converts the answer back.
 package lsp
 
 import (

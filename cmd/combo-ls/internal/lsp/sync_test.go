@@ -179,7 +179,9 @@ func TestEveryShippedFlowCanBeTyped(t *testing.T) {
 			data, err := fs.ReadFile(flows.FS, name)
 			e := start(t, fullClient, map[string]string{".pi/checks/test.sh": ""})
 			e.must(err)
-			name, text, offered := ".pi/flows/"+name, string(data), 0
+			name := ".pi/flows/" + name
+			text := string(data)
+			offered := 0
 			e.set(name, "")
 			for i, r := range text {
 				at := e.position(e.file(name), i)
