@@ -1,6 +1,7 @@
 package dryrun
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -29,13 +30,18 @@ type Goal struct {
 
 // Kind returns the goal's kind.
 func (g Goal) Kind() GoalKind {
-	switch {
-	case g.Which == "":
+	if g.Which == "" {
 		return NodeGoal
-	case g.Site.Kind() == flow.KindChoice:
-		return CaseGoal
 	}
-	return ExitGoal
+	switch g.Site.Spec.(type) {
+	case *flow.Choice:
+		return CaseGoal
+	case *flow.Loop:
+		return ExitGoal
+	case *flow.Agent, *flow.Parallel, *flow.Map, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call:
+		// Their only goal is the node itself.
+	}
+	return NodeGoal
 }
 
 // String returns a name such as "gate/never", "gate (case 2)" or "fix (exit by cap)".
@@ -65,6 +71,8 @@ func (g Goal) Location() source.Location {
 		case "give-up":
 			return spec.GiveUp.Written
 		}
+	case *flow.Agent, *flow.Parallel, *flow.Map, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call:
+		// Their only goal is the node itself.
 	}
 	return g.Site.Decl
 }
@@ -79,10 +87,13 @@ func Goals(tree *sites.Tree) (goals []Goal) {
 				goals = append(goals, caseGoal(site, i))
 			}
 		case *flow.Loop:
-			if goals = append(goals, Goal{site, "until"}); spec.GiveUp != nil {
+			goals = append(goals, Goal{site, "until"})
+			if spec.GiveUp != nil {
 				goals = append(goals, Goal{site, "give-up"})
 			}
 			goals = append(goals, Goal{site, "cap"})
+		case *flow.Agent, *flow.Parallel, *flow.Map, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call:
+			// They have no cases and no exits.
 		}
 	}
 	return goals
@@ -105,10 +116,13 @@ func (c Coverage) Add(tree *sites.Tree, entries ...journal.Entry) {
 		if end, ok := entry.(*journal.VisitEnd); ok {
 			site := tree.Node(end.Node)
 			reachedByVisit(site, reach)
-			reach(Goal{site, end.Case + end.Stop})
+			reach(Goal{site, caseOrExit(end)})
 		}
 	}
 }
+
+// caseOrExit returns the case that a choice took or the way in which a loop ended, as in [Goal.Which].
+func caseOrExit(end *journal.VisitEnd) string { return cmp.Or(end.Case, end.Stop) }
 
 // reachedByVisit reaches a node, and the case that holds it, whose choice may never end well to say so.
 func reachedByVisit(site *sites.Site, reach func(Goal)) {

@@ -1,7 +1,6 @@
 package dryrun
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -21,22 +20,37 @@ func (s *search) doubts() (doubts []string) {
 		doubts = append(doubts, "the input: "+why)
 	}
 	for _, site := range s.menu.tree.All {
-		if why := cmp.Or(s.menu.needs.Doubts[site], s.raceIn(site), s.unscriptable(site)); why != "" && s.hasReached(Goal{Site: site}) {
+		// A node that no run reaches can hide nothing.
+		if why := s.doubtAbout(site); why != "" && s.hasReached(Goal{Site: site}) {
 			doubts = append(doubts, site.Path+": "+why)
 		}
 	}
 	return doubts
 }
 
-// raceIn says how the order in which a block's branches run could change the ending, if it could.
+// doubtAbout says why a node may be able to do something that the search has not seen, if it may.
+func (s *search) doubtAbout(site *sites.Site) string {
+	if why := s.menu.needs.Doubts[site]; why != "" {
+		return why
+	}
+	if why := s.raceIn(site); why != "" {
+		return why
+	}
+	return s.unscriptable(site)
+}
+
+// raceIn says how the order in which a block's branches run could change the ending, if it could. The search tries only one order.
 func (s *search) raceIn(site *sites.Site) string {
-	if spec, isMap := site.Spec.(*flow.Map); site.Fork() == nil || isMap && min(spec.Concurrency, spec.Max) == 1 {
+	if site.Fork() == nil {
+		return ""
+	}
+	if spec, isMap := site.Spec.(*flow.Map); isMap && min(spec.Concurrency, spec.Max) == 1 {
 		return ""
 	}
 	switch {
 	case site.Fork().FailFast:
 		return "which branches `fail-fast` cuts depends on their timing"
-	case s.menu.needs.SharesLedger(s.menu.tree, site):
+	case s.menu.needs.SharesLedger(site):
 		return "its branches share a ledger, so their order matters"
 	}
 	return ""
@@ -47,9 +61,9 @@ func (s *search) unscriptable(site *sites.Site) string {
 	kind := s.menu.needs.Need(needs.Ended, site).Field("error").Field("kind")
 	isAgent := func(under *sites.Site) bool { return under.Kind() == flow.KindAgent }
 	switch {
-	case kind.Meets(string(agent.Stopped)) && slices.ContainsFunc(s.menu.tree.All[site.Index:site.End], isAgent):
+	case kind.ComparedWith(string(agent.Stopped)) && slices.ContainsFunc(s.menu.tree.Within(site), isAgent):
 		return "a condition looks for `stopped`, and no script can stop one subagent"
-	case kind.Meets(string(journal.Unavailable)) && isAgent(site):
+	case kind.ComparedWith(string(journal.Unavailable)) && isAgent(site):
 		return "a condition looks for `unavailable`, which no script can give a turn"
 	}
 	return ""

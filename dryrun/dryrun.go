@@ -1,7 +1,3 @@
-// Package dryrun runs a flow with no model, no process and no write.
-//
-// It is the real walker with ports that take their answers from a script, or
-// make them up. [Run] walks a flow once, and [Paths] finds every way in which it can end.
 package dryrun
 
 import (
@@ -56,42 +52,49 @@ type Turn struct {
 	Prompt   string `json:"prompt"`
 }
 
-// Used returns a script of the answers that the run took, given or made up.
+// Used returns the answers that the run took, given or made up.
 func (r *Result) Used() *answers.Set { return answers.Of(r.used) }
 
 // Run walks a flow once. Made-up answers take it to success, if any can, through as many nodes as
 // they can. The error is a [*runner.Refusal], ctx's, or says that the run passed [MostSteps] or [PrintLimit].
 func Run(ctx context.Context, tree *sites.Tree, options Options) (*Result, error) {
+	if options.Answers == nil {
+		options.Answers = &answers.Set{}
+		options.Fill = true
+	}
 	walker := runner.New(tree)
 	result := &Result{Input: options.Input}
-	p := &player{tree: tree, answers: options.Answers, diff: options.Diff, mostSteps: MostSteps}
-	if p.answers == nil {
-		p.answers, options.Fill = &answers.Set{}, true
-	}
+	p := &player{tree: tree, given: options.Answers, diff: options.Diff, mostSteps: MostSteps}
 	p.watch = func(entry journal.Entry) {
-		if _, live := entry.(*journal.VisitStart); !live {
+		// The start of a visit is for displays, and no journal holds it.
+		if _, isStart := entry.(*journal.VisitStart); !isStart {
 			result.Journal = append(result.Journal, entry)
 		}
 	}
 	if options.Prompts {
 		p.turns = &result.Turns
 	}
-	if options.Fill || options.Input == nil {
-		var err error
-		if result.Input, err = makeUp(ctx, walker, p, options); err != nil {
-			return nil, err
-		}
-	}
-	end, err := p.run(ctx, walker, result.Input, options.From)
-	if err == nil && p.steps > MostSteps {
-		err = tooLong()
-	} else if err == nil {
-		err = ctx.Err()
+
+	var err error
+	if options.Fill {
+		result.Input, err = makeUpAnswers(ctx, walker, p, options)
+	} else if options.Input == nil {
+		result.Input, err = makeUpInput(ctx, walker, tree, options)
 	}
 	if err != nil {
 		return nil, err
 	}
-	result.End, result.Unscripted, result.MadeUp, result.used = end, p.hole, p.filled, p.used
+
+	result.End, err = p.run(ctx, walker, result.Input, options.From)
+	if err != nil {
+		return nil, err
+	}
+	if p.ranOut() {
+		return nil, tooLong()
+	}
+	result.Unscripted = p.unanswered
+	result.MadeUp = p.madeUp
+	result.used = p.used
 	return result, nil
 }
 

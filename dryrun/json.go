@@ -75,7 +75,10 @@ func (r *Report) document(ending Ending) DocumentEnding {
 	e := DocumentEnding{OK: ending.OK, Input: types.Marshal(ending.Input, r.search.menu.tree.Flow.Input, ""), Answers: ending.Answers}
 	if !ending.OK {
 		at := ending.Culprit.File.Position(ending.Culprit.Span.Start)
-		e.Kind, e.Node, e.File, e.Line, e.Column = ending.Kind, ending.Site.Path, faults.ShortPath(ending.Culprit.File.Path), at.Line, at.Column
+		e.Kind = ending.Kind
+		e.Node = ending.Site.Path
+		e.File = faults.ShortPath(ending.Culprit.File.Path)
+		e.Line, e.Column = at.Line, at.Column
 	}
 	if ending.Decided() {
 		e.Message = ending.End.Error.Message

@@ -12,7 +12,7 @@ func (unwritten) Append(...journal.Entry) error { return nil }
 func (unwritten) Sync() error                   { return nil }
 
 func (u unwritten) Room(block *journal.VisitEnd) error {
-	if u.replaying {
+	if u.skipPrintLimit {
 		return nil
 	}
 	if block == nil {

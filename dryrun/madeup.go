@@ -9,63 +9,83 @@ import (
 	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/dryrun/internal/needs"
 	"github.com/combo-flows/combo/runner"
-	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/sites"
 )
 
 // improvingSteps is how long the search looks for a success through more nodes, once it has one.
 const improvingSteps = 50_000
 
-// makeUp sets a player to make up answers, if it is to, and returns the input, which it may make up too.
-func makeUp(ctx context.Context, walker *runner.Walker, p *player, options Options) (input any, err error) {
-	if !options.Fill {
-		return fittingInput(ctx, walker, p.tree, options)
-	}
+// makeUpAnswers sets a player to make up the answers that take its run to success
+// through the most nodes. It returns the input, which it makes up too if none is given.
+func makeUpAnswers(ctx context.Context, walker *runner.Walker, p *player, options Options) (input any, err error) {
 	s := newSearch(p.tree, walker, options, true)
-	firstSuccess := -1
-	err = s.explore(ctx, func() bool {
+	// stopAfter is 0 until the first success.
+	stopAfter := 0
+	enough := func() bool {
 		if !s.succeeded {
 			return false
-		} else if firstSuccess < 0 {
-			firstSuccess = s.steps
-			best := s.widest()
-			return best.nodes == len(p.tree.All) && best.setbacks == 0
 		}
-		return s.steps > firstSuccess+improvingSteps
-	})
-	if err != nil {
+		if stopAfter > 0 {
+			return s.steps > stopAfter
+		}
+		stopAfter = s.steps + improvingSteps
+		best := s.widest()
+		return best.nodes == len(p.tree.All) && best.setbacks == 0
+	}
+	if err := s.explore(ctx, enough); err != nil {
 		return nil, err
 	}
-	if s.endless && !s.succeeded {
+	if s.plainestTooLong && !s.succeeded {
 		return nil, tooLong()
 	}
-	return follow(s.menu, p, options.From, s.widest().trail()).state.input, nil
+	return follow(s.menu, p, options.From, s.widest().trail()).input(), nil
 }
 
-// fittingInput makes up the input that a script was most likely written for: the
-// plainest that meets no hole and uses as many of its answers as any does, and succeeds if one of those can.
-func fittingInput(ctx context.Context, walker *runner.Walker, tree *sites.Tree, options Options) (any, error) {
+// makeUpInput makes up the input that the given answers were most likely written for: the plainest
+// that leaves no visit unanswered and uses as many of them as any does, and succeeds if one of those can.
+func makeUpInput(ctx context.Context, walker *runner.Walker, tree *sites.Tree, options Options) (any, error) {
 	inputs, _ := needs.Values(tree.Flow.Input, needs.Of(tree, false).Need(needs.Input, nil), "input", needs.Full)
-	best, most, succeeds, steps := inputs[0], -1, false, 0
-	for i := 0; len(inputs) > 1 && i < len(inputs) && steps < improvingSteps; i++ {
-		p := &player{tree: tree, answers: options.Answers, mostSteps: improvingSteps, watch: func(journal.Entry) {}}
-		end, err := p.run(ctx, walker, inputs[i], options.From)
+	if len(inputs) == 1 {
+		return inputs[0], nil
+	}
+	type fit struct {
+		input any
+		used  int
+		ok    bool
+	}
+	best := fit{input: inputs[0], used: -1}
+	steps := 0
+	for _, input := range inputs {
+		p := &player{tree: tree, given: options.Answers, mostSteps: improvingSteps}
+		end, err := p.run(ctx, walker, input, options.From)
 		if err != nil {
 			return nil, err
 		}
-		used := map[*answers.Answer]bool{}
-		for _, use := range p.used {
-			used[use.Answer] = true
+		this := fit{input, countDistinct(p.used), end.OK}
+		better := this.used > best.used || this.used == best.used && this.ok && !best.ok
+		if better && p.unanswered == "" {
+			best = this
 		}
-		if steps += p.steps + 1; p.hole == "" && (len(used) > most || len(used) == most && end.OK && !succeeds) {
-			best, most, succeeds = inputs[i], len(used), end.OK
+		steps += p.steps + 1
+		if steps >= improvingSteps {
+			break
 		}
 	}
-	return best, nil
+	return best.input, nil
+}
+
+// countDistinct counts the answers that were used, each once however many visits it served.
+func countDistinct(uses []answers.Use) int {
+	distinct := map[*answers.Answer]bool{}
+	for _, use := range uses {
+		distinct[use.Answer] = true
+	}
+	return len(distinct)
 }
 
 // route is a way from the start to a point, or to the end. A nil *route is no way.
 type route struct {
+	// before is the route without its last option. It is nil at the start.
 	before *route
 	option int
 	// visited has a bit for each site on the way, and nodes counts them.
@@ -75,19 +95,20 @@ type route struct {
 	setbacks, oddness, length int
 }
 
-// trail returns the route's options. With no route, it is the plainest.
-func (r *route) trail() (options []int) {
+// trail returns the route's options. With no route, it is the trail that takes every first option.
+func (r *route) trail() trail {
 	if r == nil {
-		return []int{0}
+		return trail{0}
 	}
+	var t trail
 	for ; r.before != nil; r = r.before {
-		options = append(options, r.option)
+		t = append(t, r.option)
 	}
-	slices.Reverse(options)
-	return options
+	slices.Reverse(t)
+	return t
 }
 
-// widest returns a known way to success. At each point it keeps the route that has
+// widest returns a known way to success, or nil. At each point it keeps the route that has
 // visited the most nodes, then has had the fewest setbacks, then is the plainest.
 func (s *search) widest() *route {
 	// Success is the point nil.
@@ -99,39 +120,30 @@ func (s *search) widest() *route {
 			}
 			r := best[at].extend(option, e)
 			if len(s.given.Answers.Entries) > 0 {
-				r.setbacks = 0 // Those that a script causes are meant, and not to be dodged.
+				r.setbacks = 0 // Those that given answers cause are meant, and not to be dodged.
 			}
 			if r.beats(best[e.to]) {
 				best[e.to] = r
 			}
 		}
+		// Nothing leads back to it, so its route can go unless a later one is built on it.
 		delete(best, at)
 	}
 	return best[nil]
 }
 
-// inOrder returns the points, each before all that it leads to.
-func (s *search) inOrder() (order []*point) {
-	seen := make(map[*point]bool, len(s.points))
-	var visit func(at *point)
-	visit = func(at *point) {
-		seen[at] = true
-		for _, e := range at.edges {
-			if e != nil && e.to != nil && !seen[e.to] {
-				visit(e.to)
-			}
-		}
-		order = append(order, at)
-	}
-	visit(s.root)
-	slices.Reverse(order)
-	return order
-}
-
 func (r *route) extend(option int, e *edge) *route {
-	next := &route{r, option, r.visited, r.nodes, r.setbacks + e.setbacks, r.oddness + min(option, 1), r.length + 1}
+	next := new(*r)
+	next.before = r
+	next.option = option
+	next.setbacks += e.setbacks
+	next.length++
+	if option > 0 {
+		next.oddness++
+	}
 	for _, index := range e.visited {
 		if next.visited.Bit(int(index)) == 0 {
+			// Routes share their sets, so a change is made in a copy.
 			next.visited = new(big.Int).SetBit(next.visited, int(index), 1)
 			next.nodes++
 		}

@@ -58,11 +58,24 @@ func (w Way) Decided() bool { return journal.Decided(w.Kind) }
 
 // compare puts first what the flow decides, then success, then the rest, each in file order.
 func (w Way) compare(other Way) int {
-	group := func(w Way) int { return slices.Index([]bool{w.Decided(), w.OK, true}, true) }
-	if c := cmp.Compare(group(w), group(other)); c != 0 || w.OK {
-		return c
+	if w.group() != other.group() || w.OK {
+		return cmp.Compare(w.group(), other.group())
 	}
-	return cmp.Or(cmp.Compare(w.Site.Index, other.Site.Index), cmp.Compare(w.Kind, other.Kind), cmp.Compare(w.Culprit.Span.Start, other.Culprit.Span.Start))
+	return cmp.Or(
+		cmp.Compare(w.Site.Index, other.Site.Index),
+		cmp.Compare(w.Kind, other.Kind),
+		cmp.Compare(w.Culprit.Span.Start, other.Culprit.Span.Start),
+	)
+}
+
+func (w Way) group() int {
+	switch {
+	case w.Decided():
+		return 0
+	case w.OK:
+		return 1
+	}
+	return 2
 }
 
 // Ending is a way to end, with the shortest run that was found to show it.
@@ -73,11 +86,11 @@ type Ending struct {
 	Input   any
 	Answers *answers.Set
 
-	// trails are those to try, and trail is the one that the run took.
-	trails trails
-	trail  []int
-	// twin is set when the trails lead to another kind of failure, which the search took to be the same.
-	twin bool
+	// lastEdge is the edge of the graph that ends this way, and trail is the run, once there is one.
+	lastEdge link
+	trail    trail
+	// borrowed is set when lastEdge is that of another kind of failure, which no decision can tell from this one.
+	borrowed bool
 }
 
 // Report is what a search found.
@@ -88,12 +101,14 @@ type Report struct {
 	Unreached []Goal
 	// Doubts says why the search was not exhaustive. It is empty when it was.
 	Doubts []string
-	// ReadsInput is set when a decision reads the input, so that a script needs the input beside it.
+	// ReadsInput is set when a decision reads the input, so that answers need the input beside them.
 	ReadsInput bool
 	// States and Steps are what it used of its budget.
 	States, Steps int
 
 	search *search
+	// cheapestIn holds the edge into each point that makes the shortest trail.
+	cheapestIn waysIn
 }
 
 // Paths searches for every way in which a flow can end.
@@ -102,13 +117,17 @@ func Paths(ctx context.Context, tree *sites.Tree) (*Report, error) {
 	if err := s.explore(ctx, func() bool { return false }); err != nil {
 		return nil, err
 	}
-	report := &Report{States: len(s.points), Steps: s.steps, ReadsInput: len(s.root.edges) > 1, search: s}
-	for way, trails := range s.shortest() {
-		report.Endings = append(report.Endings, Ending{Way: way, trails: trails})
-		if !way.OK && !way.Decided() {
-			for _, way.Kind = range s.menu.twins(way.Site) {
-				report.Endings = append(report.Endings, Ending{Way: way, trails: trails, twin: true})
-			}
+	lastEdges, cheapestIn := s.shortest()
+	report := &Report{States: len(s.points), Steps: s.steps, ReadsInput: len(s.root.edges) > 1, search: s, cheapestIn: cheapestIn}
+	for way, lastEdge := range lastEdges {
+		report.Endings = append(report.Endings, Ending{Way: way, lastEdge: lastEdge})
+		if way.OK || way.Decided() {
+			continue
+		}
+		_, alike := s.menu.splitFailures(way.Site)
+		for _, kind := range alike {
+			same := Way{Kind: kind, Site: way.Site, Culprit: way.Culprit}
+			report.Endings = append(report.Endings, Ending{Way: same, lastEdge: lastEdge, borrowed: true})
 		}
 	}
 	slices.SortFunc(report.Endings, func(a, b Ending) int { return a.compare(b.Way) })
@@ -122,55 +141,51 @@ func (r *Report) ShowAll(ctx context.Context) error {
 }
 
 // show gives the wanted endings their runs, and drops any that no run shows.
-func (r *Report) show(ctx context.Context, wanted func(Way) bool) (err error) {
+func (r *Report) show(ctx context.Context, wanted func(Way) bool) error {
 	var kept []Ending
 	for _, ending := range r.Endings {
-		if way := ending.Way; ending.End == nil && wanted(way) {
-			if ending, err = r.search.show(ctx, ending); err != nil {
-				return err
-			} else if ending.Way != way {
-				r.search.menu.needs.Doubts[way.Site] = "no answers were found that show " + way.String()
-				continue
-			}
+		if ending.End != nil || !wanted(ending.Way) {
+			kept = append(kept, ending)
+			continue
 		}
-		kept = append(kept, ending)
+		shown, err := r.runTo(ctx, ending)
+		if err != nil {
+			return err
+		}
+		if shown.Way == ending.Way {
+			kept = append(kept, shown)
+		} else {
+			r.search.menu.needs.Doubts[ending.Site] = "no answers were found that show " + ending.String()
+		}
 	}
-	r.Endings, r.Doubts = kept, r.search.doubts()
+	r.Endings = kept
+	r.Doubts = r.search.doubts()
 	return nil
 }
 
-// show runs an ending's trails until one ends in its way.
-func (s *search) show(ctx context.Context, want Ending) (got Ending, err error) {
-	var instead Way
-	if want.twin {
-		instead = want.Way
+// runTo makes a run that should end in the way of want, and returns how it did end.
+func (r *Report) runTo(ctx context.Context, want Ending) (Ending, error) {
+	var failAs Way
+	if want.borrowed {
+		failAs = want.Way
 	}
-	for _, trail := range want.trails {
-		if got, err = s.replay(ctx, trail(), nil, instead); err != nil || got.Way == want.Way {
-			break
-		}
+	got, err := r.search.replay(ctx, r.cheapestIn.trailThrough(want.lastEdge), failAs, nil)
+	if err != nil || got.Way == want.Way {
+		return got, err
 	}
-	return got, err
+	// The cheapest trail is pieced together from runs that met, so it can miss where the search had doubts. Another may not.
+	return r.search.replay(ctx, want.lastEdge.firstTrail(), failAs, nil)
 }
 
-// replay runs a trail to the run's end, and adds what it reaches to covered, which may be nil.
-// The node of instead, if it has one, fails with its kind whenever it fails. A run that is too long gives the zero Ending.
-func (s *search) replay(ctx context.Context, trail []int, covered Coverage, instead Way) (Ending, error) {
-	p := &player{tree: s.menu.tree, answers: s.given.Answers, mostSteps: MostSteps}
-	p.watch = func(entry journal.Entry) {
-		if covered != nil {
-			covered.Add(p.tree, entry)
-		}
-	}
-	f := follow(s.menu, p, nil, trail)
-	f.instead = instead
-	input := f.state.input
-	end, err := p.run(ctx, s.walker, input, nil)
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+// replay runs a trail to the run's end. The node of failAs, if it has one, fails with its kind whenever it
+// fails. watch may be nil. A run that is too long gives the zero Ending.
+func (s *search) replay(ctx context.Context, t trail, failAs Way, watch func(journal.Entry)) (Ending, error) {
+	p := &player{tree: s.menu.tree, given: s.given.Answers, watch: watch, mostSteps: MostSteps}
+	f := follow(s.menu, p, nil, t)
+	f.failAs = failAs
+	end, err := p.run(ctx, s.walker, f.input(), nil)
+	if err != nil || p.ranOut() {
 		return Ending{}, err
 	}
-	if p.steps > MostSteps {
-		return Ending{}, nil
-	}
-	return Ending{Way: wayOfRun(p.tree, end), End: end, Input: input, Answers: answers.Of(p.used), trail: trail}, nil
+	return Ending{Way: wayOfRun(p.tree, end), End: end, Input: f.input(), Answers: answers.Of(p.used), trail: t}, nil
 }

@@ -12,49 +12,60 @@ import (
 	"github.com/combo-flows/combo/runner/sites"
 )
 
-// player is every port of one dry run. It takes each answer from a script, else from fill.
+// player is every port of one dry run. It takes each answer from those given, else from makeUp.
 type player struct {
-	tree    *sites.Tree
-	answers *answers.Set
+	tree  *sites.Tree
+	given *answers.Set
+	// cursors is how far the run has gone through each given list of answers.
 	cursors answers.Cursors
-	// fill answers what the script does not. It may be nil, and may return nil for a hole.
+	// makeUp answers what is not given. It may be nil, and may return nil to leave a visit unanswered.
 	// For a block it answers the patch of the branch at path, and nil lets that apply.
-	fill func(site *sites.Site, path string) *answers.Answer
-	// watch gets every entry, and every visit's start.
+	makeUp func(site *sites.Site, path string) *answers.Answer
+	// watch gets every entry, and every visit's start. It may be nil.
 	watch func(journal.Entry)
 	diff  string
 	// turns gets each turn if it is not nil.
 	turns *[]Turn
 	// promptBytes is the length of the prompts in turns.
 	promptBytes int64
+	// skipUsed leaves used empty, for the search, whose many runs need no record of their answers.
+	skipUsed bool
+	// skipPrintLimit is for the answers of a real run, whose outputs had that run's limits and are not printed.
+	skipPrintLimit bool
 
 	// site is the node of the visit that started last. Branches run one at a time, so it is the one that asks.
 	site *sites.Site
 	stop context.CancelFunc
-	// used holds the answers taken, and filled counts those that came from fill.
+	// used holds the answers taken, and madeUp counts those that were not given.
 	used   []answers.Use
-	filled int
-	// scouting is set for a run of the search, which needs no record of its answers.
-	scouting bool
-	// replaying is set when the answers are a real run's, whose outputs had that run's limits and are not printed.
-	replaying bool
-	// steps counts the visits and attempts so far. The run is stopped when they pass mostSteps.
+	madeUp int
+	// steps counts the visits and retries so far. The run is stopped when they pass mostSteps.
 	steps, mostSteps int
-	// hole is the visit that had no answer, if any.
-	hole string
+	// unanswered is the visit at which the run was stopped for want of an answer, if any.
+	unanswered string
 }
 
+// run walks the flow. A run that the player stops has an end, and one that ctx stops is an error.
 func (p *player) run(ctx context.Context, walker *runner.Walker, input any, from []journal.Entry) (*journal.RunEnd, error) {
-	ctx, p.stop = context.WithCancel(ctx)
-	defer p.stop()
+	stoppable, stop := context.WithCancel(ctx)
+	defer stop()
+	p.stop = stop
 	p.cursors = answers.Cursors{}
-	return walker.Run(ctx, runner.Options{Input: input, From: from, NoPrompts: p.turns == nil, Ports: runner.Ports{
+	end, err := walker.Run(stoppable, runner.Options{Input: input, From: from, NoPrompts: p.turns == nil, Ports: p.ports()})
+	if err != nil {
+		return nil, err
+	}
+	return end, ctx.Err()
+}
+
+func (p *player) ports() runner.Ports {
+	return runner.Ports{
 		Agents: agents{p}, Checks: p, Git: p, Copies: copies{p}, Person: person{p}, Call: p.call, Watch: p.see,
 		Journal:  unwritten{p},
 		Branches: runner.InOrder,
 		Now:      func() time.Time { return time.Unix(0, 0) },
 		Store:    func(string) (string, error) { return "(a file of the run)", nil },
-	}})
+	}
 }
 
 func (p *player) see(entry journal.Entry) {
@@ -67,38 +78,47 @@ func (p *player) see(entry journal.Entry) {
 			p.step()
 		}
 	}
-	p.watch(entry)
+	if p.watch != nil {
+		p.watch(entry)
+	}
 }
 
 func (p *player) step() {
-	if p.steps++; p.steps > p.mostSteps {
+	p.steps++
+	if p.ranOut() {
 		p.stop()
 	}
 }
 
-func (p *player) find(site *sites.Site, path string) *answers.Answer {
+// ranOut reports whether the run was stopped for taking too many steps.
+func (p *player) ranOut() bool { return p.steps > p.mostSteps }
+
+// next returns the next answer for the visit, or the branch, of site at path, or nil.
+func (p *player) next(site *sites.Site, path string) *answers.Answer {
 	var answer *answers.Answer
-	if entry := p.answers.Find(site, path); entry != nil {
+	if entry := p.given.Find(site, path); entry != nil {
 		answer = p.cursors.Take(entry, path)
 	}
-	if answer == nil && p.fill != nil {
-		if answer = p.fill(site, path); answer != nil {
-			p.filled++
+	if answer == nil && p.makeUp != nil {
+		answer = p.makeUp(site, path)
+		if answer != nil {
+			p.madeUp++
 		}
 	}
-	if answer != nil && !p.scouting {
+	if answer != nil && !p.skipUsed {
 		p.used = append(p.used, answers.Use{Site: site, Path: path, Answer: answer})
 	}
 	return answer
 }
 
-// take returns the next answer for the visit at path, and stops the run when there is none.
-func (p *player) take(path string) (any, error) { return p.give(p.find(p.site, path), path) }
+// take returns what the next answer for the visit at path gives.
+func (p *player) take(path string) (any, error) { return p.give(p.next(p.site, path), path) }
 
+// give returns an answer as a port does. With none, it stops the run.
 func (p *player) give(answer *answers.Answer, path string) (any, error) {
 	switch {
 	case answer == nil:
-		p.hole = path
+		p.unanswered = path
 		p.stop()
 		return nil, fmt.Errorf("%s has no answer", path)
 	case answer.Err != nil:
@@ -109,7 +129,7 @@ func (p *player) give(answer *answers.Answer, path string) (any, error) {
 
 // call answers a call that has a key. One with none is walked.
 func (p *player) call(visit journal.Visit) (output any, answered bool, err error) {
-	if p.answers.Find(p.site, visit.Path) == nil {
+	if p.given.Find(p.site, visit.Path) == nil {
 		return nil, false, nil
 	}
 	output, err = p.take(visit.Path)
@@ -129,7 +149,11 @@ func (*player) OpenBranch(context.Context, string, string, runner.Once) (string,
 
 func (p *player) Commit(_ context.Context, commit runner.Commit, _ runner.Once) (runner.Committed, error) {
 	value, err := p.take(commit.Path)
-	return runner.Committed{Committed: field[bool](value, "committed"), SHA: field[string](value, "sha"), Branch: field[string](value, "branch")}, err
+	return runner.Committed{
+		Committed: field[bool](value, "committed"),
+		SHA:       field[string](value, "sha"),
+		Branch:    field[string](value, "branch"),
+	}, err
 }
 
 // field returns a field of an object, or the zero value.
@@ -142,7 +166,7 @@ func field[T any](value any, name string) T {
 type person struct{ *player }
 
 func (p person) Ask(_ context.Context, ask runner.Ask) (any, error) {
-	answer := p.find(p.site, ask.Path)
+	answer := p.next(p.site, ask.Path)
 	if answer != nil && answer.Err != nil && answer.Err.Kind == agent.Stopped {
 		return nil, runner.ErrDeclined
 	}
@@ -169,7 +193,7 @@ func (s session) Ask(_ context.Context, turn agent.Turn) agent.Result {
 	}
 	value, err := s.take(turn.Visit)
 	result := agent.Result{Value: value, Err: err}
-	if s.hole == "" {
+	if s.unanswered == "" {
 		result.Usage.Turns = 1
 	}
 	if turn.Answer == nil {
@@ -190,7 +214,8 @@ func (copies) Close(context.Context, journal.Copy) error          { return nil }
 func (copies) Drop(context.Context, journal.Copy) error           { return nil }
 
 func (c copies) Land(_ context.Context, branch journal.Copy, _ string, _ runner.Once) (refused string, err error) {
-	if answer := c.find(c.tree.Visit(branch.Path).Site, branch.Path); answer != nil {
+	answer := c.next(c.tree.Visit(branch.Path).Site, branch.Path)
+	if answer != nil {
 		refused, _ = answer.Value.(string)
 	}
 	return refused, nil

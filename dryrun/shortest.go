@@ -7,12 +7,16 @@ import (
 	"github.com/combo-flows/combo/runner/sites"
 )
 
-// trails give two trails to an ending: the shortest in the graph, and the one by which its points were first reached.
-type trails [2]func() []int
-
-// cost is what a script asks of its reader. A failure that the ending does not need would
-// mislead, so those count first, however many answers they save. Of two that are as short, the less odd is the plainer.
-type cost struct{ failures, answers, size, oddness int }
+// cost is what a set of answers asks of its reader. Its fields count in their order.
+type cost struct {
+	// failures come first, however many answers they save: one that the ending does not need would mislead.
+	failures int
+	answers  int
+	// size counts the parts of the answers.
+	size int
+	// oddness adds up the numbers of the options, of which the plainest is 0.
+	oddness int
+}
 
 func (c cost) plus(other cost) cost {
 	return cost{c.failures + other.failures, c.answers + other.answers, c.size + other.size, c.oddness + other.oddness}
@@ -23,12 +27,16 @@ func (c cost) below(other cost) bool {
 }
 
 // costs returns the cost of each option of a site.
-func (m *menu) costs(site *sites.Site) (costs []cost) {
+func (m *menu) costs(site *sites.Site) []cost {
+	isPatch := site != nil && site.Fork() != nil
+	var costs []cost
 	for i, option := range m.of(site) {
-		switch answer := option(nil); {
+		answer := option(nil)
+		switch {
 		case answer == nil:
+			// A patch that lands needs no answer.
 			costs = append(costs, cost{})
-		case answer.Err != nil || site != nil && site.Fork() != nil:
+		case answer.Err != nil || isPatch:
 			costs = append(costs, cost{failures: 1, answers: 1, oddness: i})
 		default:
 			costs = append(costs, cost{answers: 1, size: sizeOf(answer.Value), oddness: i})
@@ -55,35 +63,39 @@ func sizeOf(value any) int {
 	return count
 }
 
-// shortest returns the trails to each ending.
-func (s *search) shortest() map[Way]trails {
-	links, found := links{}, map[Way]trails{}
-	toPoint, toWay, ofSite := map[*point]cost{}, map[Way]cost{}, map[*sites.Site][]cost{}
+// shortest finds the cheapest trail to each way of ending. It returns the last edge of each, and the cheapest edge into each point.
+func (s *search) shortest() (lastEdges map[Way]link, cheapestIn waysIn) {
+	lastEdges = map[Way]link{}
+	cheapestIn = waysIn{}
+	toPoint := cheapest[*point]{}
+	toWay := cheapest[Way]{}
+	costsAt := map[*sites.Site][]cost{}
+	// In this order, every edge into a point has been weighed before any edge out of it is.
 	for _, at := range s.inOrder() {
-		if ofSite[at.site] == nil {
-			ofSite[at.site] = s.menu.costs(at.site)
+		if costsAt[at.site] == nil {
+			costsAt[at.site] = s.menu.costs(at.site)
 		}
 		for option, e := range at.edges {
-			switch c := toPoint[at].plus(ofSite[at.site][option]); {
+			c := toPoint[at].plus(costsAt[at.site][option])
+			switch {
 			case e == nil:
-			case e.to != nil && lower(toPoint, e.to, c):
-				links[e.to] = link{at, option}
-			case e.to == nil && lower(toWay, e.way, c):
-				found[e.way] = trails{
-					func() []int { return append(links.trail(at), option) },
-					func() []int { return append(at.trail(), option) },
-				}
+				// The budget ran out before it was tried.
+			case e.to != nil && toPoint.beatenBy(e.to, c):
+				toPoint[e.to] = c
+				cheapestIn[e.to] = link{at, option}
+			case e.to == nil && toWay.beatenBy(e.way, c):
+				toWay[e.way] = c
+				lastEdges[e.way] = link{at, option}
 			}
 		}
 	}
-	return found
+	return lastEdges, cheapestIn
 }
 
-// lower records a cost if it is the lowest so far, and reports whether it is.
-func lower[K comparable](lowest map[K]cost, key K, c cost) bool {
-	if known, ok := lowest[key]; ok && !c.below(known) {
-		return false
-	}
-	lowest[key] = c
-	return true
+// cheapest holds the lowest cost so far of reaching each key.
+type cheapest[K comparable] map[K]cost
+
+func (lowest cheapest[K]) beatenBy(key K, c cost) bool {
+	known, reached := lowest[key]
+	return !reached || c.below(known)
 }

@@ -13,44 +13,70 @@ import (
 	"github.com/combo-flows/combo/runner/sites"
 )
 
-// verdicts returns a yes, a no, and verdicts that leave each number of the agent's own obligations that matters.
-func (m *menu) verdicts(site *sites.Site) (options []option) {
-	owner := site.Named(site.Spec.(*flow.Agent).Verdict)
-	ledger, need := m.needs.Need(needs.Ledger, owner), m.output(site).Field("remarks")
-	counts, complete := ledger.Lengths()
-	if !complete {
-		m.needs.Doubts[site] = "not every number of obligations that could matter is tried"
-	}
-	if m.manyReviewers(owner) {
-		for n := range slices.Max(append(counts, 1)) + 1 {
-			counts = append(counts, n)
-		}
-	}
-	remarks := []any{""}
-	if need != nil {
-		counts, remarks = append(counts, 1), append(remarks, m.values(site, types.String, need, "remarks")...)
-	}
-	// The tool trims remarks, so no decision sees any that it would change.
-	remarks = slices.DeleteFunc(remarks, func(r any) bool { return r != strings.TrimSpace(r.(string)) })
-	slices.Sort(counts)
-	texts := m.values(site, types.String, ledger.Elem().Field("text"), "request")
+// verdicts returns the options of a verdict node. With each remark that matters, they are a yes, a
+// no that leaves nothing open, and a no for each number of open obligations that matters.
+func (m *menu) verdicts(site *sites.Site) []option {
+	counts := m.obligationCounts(site)
+	remarks := m.remarks(site)
+	textNeed := m.needs.Need(needs.Ledger, site.VerdictOn()).Elem().Field("text")
+	texts := m.values(site, types.String, textNeed, "request", needs.Terse)
+	var options []option
 	for _, remark := range remarks {
-		options = append(options, verdict(true, remark.(string), 0, ""), verdict(false, remark.(string), 0, ""))
-		for _, count := range slices.Compact(slices.Clone(counts)) {
-			for i := 0; count > 0 && i < len(texts); i++ {
-				options = append(options, verdict(false, remark.(string), count, texts[i].(string)))
+		options = append(options, verdict(true, remark, 0, ""), verdict(false, remark, 0, ""))
+		for _, count := range counts {
+			for _, text := range texts {
+				options = append(options, verdict(false, remark, count, text.(string)))
 			}
 		}
 	}
 	return options
 }
 
+// obligationCounts returns how many obligations, from 1, it is worth having a verdict leave open.
+func (m *menu) obligationCounts(site *sites.Site) []int {
+	owner := site.VerdictOn()
+	counts, complete := m.needs.Need(needs.Ledger, owner).Lengths()
+	if !complete {
+		m.needs.Doubts[site] = "not every number of obligations that could matter is tried"
+	}
+	if m.manyReviewers(owner) {
+		// The ledger's length is a sum over the reviewers, so each may have any share of it.
+		// And even if nothing reads the ledger, one's obligation holds back another's yes.
+		most := slices.Max(append(counts, 1))
+		for n := 1; n <= most; n++ {
+			counts = append(counts, n)
+		}
+	}
+	if m.outputNeed(site).Field("remarks") != nil {
+		// A no needs a reason, so only one that raises an obligation can be without remarks.
+		counts = append(counts, 1)
+	}
+	slices.Sort(counts)
+	return slices.DeleteFunc(slices.Compact(counts), func(n int) bool { return n == 0 })
+}
+
+// remarks returns the remarks that are worth trying in a verdict, of which the first is none.
+func (m *menu) remarks(site *sites.Site) []string {
+	remarks := []string{""}
+	need := m.outputNeed(site).Field("remarks")
+	if need == nil {
+		return remarks
+	}
+	for _, value := range m.values(site, types.String, need, "remarks", needs.Terse) {
+		// The tool trims remarks, so no decision sees any that it would change.
+		if remark := value.(string); remark == strings.TrimSpace(remark) {
+			remarks = append(remarks, remark)
+		}
+	}
+	return remarks
+}
+
 // manyReviewers reports whether more than one agent can write a block's ledger.
 func (m *menu) manyReviewers(owner *sites.Site) bool {
 	names := map[string]bool{}
-	for _, site := range m.tree.All[owner.Index:owner.End] {
-		if spec, ok := site.Spec.(*flow.Agent); ok && spec.Verdict != "" && site.Named(spec.Verdict) == owner {
-			for _, a := range spec.Agents {
+	for _, site := range m.tree.Within(owner) {
+		if site.VerdictOn() == owner {
+			for _, a := range site.Spec.(*flow.Agent).Agents {
 				names[a.Name] = true
 			}
 		}

@@ -47,25 +47,33 @@ type Place struct {
 
 // Visit follows a visit path, which must number every loop and map that it crosses and name every branch.
 func (t *Tree) Visit(path string) Place {
+	const noBranch = -1
 	var at Place
-	branch := -1
+	// branch is the one that the last step named, and that the next node must be in.
+	branch := noBranch
 	for step := range strings.SplitSeq(path, "/") {
-		if at.Site != nil && !at.Inside && numbersOrNames(at.Site) {
-			if branch = branchOf(at.Site, step); branch < 0 {
+		if at.Site != nil && !at.Inside && at.Site.hasArms() {
+			// The block had no number, so this step must name one of its branches.
+			branch = branchOf(at.Site, step)
+			if branch == noBranch {
 				return Place{}
 			}
 			at.Inside = true
 			continue
 		}
 		id, suffix := SplitStep(step)
-		if at.Site = t.child(at.Site, id); at.Site == nil || branch >= 0 && at.Site.Sequence != branch {
+		at.Site = t.child(at.Site, id)
+		if at.Site == nil || branch != noBranch && at.Site.Sequence != branch {
 			return Place{}
 		}
-		if at.Inside, branch = suffix != "", -1; at.Inside {
-			n, most, ok := numberOf(at.Site, suffix)
+		branch = noBranch
+		at.Inside = suffix != ""
+		if at.Inside {
+			n, ok := numberOf(at.Site, suffix)
 			if !ok {
 				return Place{}
 			}
+			most, _ := at.Site.Rounds()
 			at.PastMax = at.PastMax || n < 1 || n > most
 		}
 	}
@@ -82,9 +90,7 @@ func SplitStep(step string) (name, suffix string) {
 	return step, ""
 }
 
-// numbersOrNames reports whether the paths under s say which iteration, item or branch they are in.
-func numbersOrNames(s *Site) bool { return s.Fork() != nil || s.Kind() == flow.KindLoop }
-
+// branchOf returns the index of the branch of s with that name, or -1.
 func branchOf(s *Site, name string) int {
 	parallel, ok := s.Spec.(*flow.Parallel)
 	if !ok {
@@ -93,20 +99,38 @@ func branchOf(s *Site, name string) int {
 	return slices.IndexFunc(parallel.Branches, func(b flow.Branch) bool { return b.Name == name })
 }
 
-func numberOf(s *Site, suffix string) (n, most int, ok bool) {
-	digits := suffix[1:]
-	switch spec := s.Spec.(type) {
-	case *flow.Loop:
-		most, ok = spec.Max, suffix[0] == '#'
-	case *flow.Map:
-		digits, ok = strings.CutSuffix(digits, "]")
-		most, ok = spec.Max, ok && suffix[0] == '['
+// numberOf reads the "#n" of a loop or the "[i]" of a map. A number has one spelling, so that a visit has one path.
+func numberOf(s *Site, suffix string) (n int, ok bool) {
+	before, after := s.numberMarks()
+	digits, opened := strings.CutPrefix(suffix, before)
+	digits, closed := strings.CutSuffix(digits, after)
+	if before == "" || !opened || !closed {
+		return 0, false
 	}
-	if digits == "" || len(digits) > 1 && digits[0] == '0' || strings.ContainsFunc(digits, func(r rune) bool { return r < '0' || r > '9' }) {
-		return 0, 0, false
+	notDigit := func(r rune) bool { return r < '0' || r > '9' }
+	if digits == "" || len(digits) > 1 && digits[0] == '0' || strings.ContainsFunc(digits, notDigit) {
+		return 0, false
 	}
 	n, _ = strconv.Atoi(digits) // Too many digits give the largest int, which is past any bound.
-	return n, most, ok
+	return n, true
+}
+
+// ArmStep returns what the path of a block gains in its nth iteration, item or branch, from 1: "#2", "[2]" or "/name".
+func (s *Site) ArmStep(n int) string {
+	if parallel, ok := s.Spec.(*flow.Parallel); ok {
+		return "/" + parallel.Branches[n-1].Name
+	}
+	before, after := s.numberMarks()
+	return before + strconv.Itoa(n) + after
+}
+
+// ArmNumber undoes [Site.ArmStep]. It returns 0 for a step that names no arm of s.
+func (s *Site) ArmNumber(step string) int {
+	if name, isBranch := strings.CutPrefix(step, "/"); isBranch {
+		return branchOf(s, name) + 1
+	}
+	n, _ := numberOf(s, step)
+	return n
 }
 
 // Scope returns the path of the memory scope or the ledger that the visit of s at path names by
@@ -116,12 +140,16 @@ func (s *Site) Scope(path, id string) string {
 	if id != flow.FlowScope {
 		owner = s.Named(id)
 	}
+	// Climb to the visit of the node that is directly under the owner.
 	for ; s.Parent != owner; s = s.Parent {
-		if path = journal.Parent(path); numbersOrNames(s.Parent) {
+		path = journal.Parent(path)
+		if s.Parent.hasArms() {
 			path = journal.Parent(path)
 		}
 	}
-	if path = journal.Parent(path); owner != nil && owner.Kind() == flow.KindLoop {
+	path = journal.Parent(path)
+	// The iterations of a loop share its scope, whereas each item or branch has its own.
+	if owner != nil && owner.Kind() == flow.KindLoop {
 		return journal.Parent(path)
 	}
 	return path

@@ -1,5 +1,10 @@
 // Package sites unrolls the calls of a checked flow, and says where node paths
 // and visit paths lead.
+//
+// A flow that is called twice is checked once, so one [flow.Node] can stand in two
+// places. A [Site] is a node in one place, and its node path, such as "fix/test", names it.
+// A visit is one time that a site runs. Its visit path, such as "fix#2/test", also says
+// which iteration, item or branch of each block around it the visit is in.
 package sites
 
 import (
@@ -41,13 +46,17 @@ func Of(f *flow.Flow) *Tree {
 	return t
 }
 
-// add makes the sites of a sequence, each of them like the one given.
-func (t *Tree) add(nodes []*flow.Node, like Site, prefix string) []*Site {
+// add makes the sites of a sequence. Each starts as a copy of shared, which holds what they have in common.
+func (t *Tree) add(nodes []*flow.Node, shared Site, prefix string) []*Site {
 	sequence := make([]*Site, len(nodes))
 	for place, node := range nodes {
-		s := new(like)
-		s.Node, s.Path, s.Place, s.Index = node, prefix+node.ID, place, len(t.All)
-		sequence[place], s.ids[node.ID] = s, s
+		s := new(shared)
+		s.Node = node
+		s.Path = prefix + node.ID
+		s.Place = place
+		s.Index = len(t.All)
+		s.ids[node.ID] = s
+		sequence[place] = s
 		t.All = append(t.All, s)
 		for i, under := range node.Sequences() {
 			s.Under = append(s.Under, t.add(under, Site{Flow: s.Flow, Parent: s, Sequence: i, ids: s.ids}, s.Path+"/"))
@@ -66,21 +75,17 @@ func (s *Site) Named(id string) *Site { return s.ids[id] }
 // Holds reports whether other is s or under it.
 func (s *Site) Holds(other *Site) bool { return s.Index <= other.Index && other.Index < s.End }
 
-// Call returns the call that leads to the file of s, or nil in the outermost flow.
-func (s *Site) Call() *Site {
-	for s = s.Parent; s != nil && s.Kind() != flow.KindCall; {
-		s = s.Parent
+// Within returns a site and all that are under it, in file order.
+func (t *Tree) Within(s *Site) []*Site { return t.All[s.Index:s.End] }
+
+// Around returns the nearest node of a kind that is around s, or nil.
+func (s *Site) Around(kind flow.Kind) *Site {
+	around := s.Parent
+	for around != nil && around.Kind() != kind {
+		around = around.Parent
 	}
-	return s
+	return around
 }
 
-// Fork returns the settings of a parallel or a map, and nil for any other node.
-func (s *Site) Fork() *flow.Fork {
-	switch spec := s.Spec.(type) {
-	case *flow.Parallel:
-		return &spec.Fork
-	case *flow.Map:
-		return &spec.Fork
-	}
-	return nil
-}
+// Call returns the call that leads to the file of s, or nil in the outermost flow.
+func (s *Site) Call() *Site { return s.Around(flow.KindCall) }

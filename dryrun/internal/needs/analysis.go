@@ -14,7 +14,7 @@ type Slot int
 
 // The slots. Input belongs to no site.
 const (
-	Ended    Slot = iota // a node's Ended
+	Ended    Slot = iota // how a node ended: `ok`, `output` and `error`
 	Previous             // a loop's `previous`
 	Carry                // a loop's carry
 	Ledger               // the open obligations of a loop or of a map's item
@@ -22,6 +22,7 @@ const (
 	Input                // the run's input
 )
 
+// variable is one value that a run holds, such as the carry of one loop.
 type variable struct {
 	slot Slot
 	site *sites.Site
@@ -29,36 +30,50 @@ type variable struct {
 
 // Analysis holds the need of every value of a flow.
 type Analysis struct {
-	// Hopeful is set when only the ways to success are wanted.
-	Hopeful bool
-	needs   map[variable]*Need
-	done    map[demand]bool
-	// ledgerReads holds the blocks whose ledger each node decides by.
-	ledgerReads map[*sites.Site][]*sites.Site
-	// Doubts says, by node, why trying the values that the needs call for may not be enough.
+	// SuccessOnly is set when only the ways to success are wanted, which takes fewer values.
+	SuccessOnly bool
+	// Doubts says, by node, why trying the values that the needs call for may not be enough. The input's is under nil.
 	Doubts map[*sites.Site]string
+
+	tree  *sites.Tree
+	needs map[variable]*Need
+	// traced holds what has been followed back. A carry can be made of itself, so a trace can come round to its start.
+	traced map[traceKey]bool
+	// ledgersRead holds, for each node, the blocks by whose ledger it decides.
+	ledgersRead map[*sites.Site][]*sites.Site
 }
 
-// probe is one way in which one decision looks at a value. With nothing set, it only needs the value to be there.
-type probe struct {
-	by              *sites.Site
-	value, length   *domain
-	witness, anyMix bool
-	// limit is the `max` of a map that reads the list.
-	limit int
+// reading is what one decision asks about one value. With only by set, it asks whether the value is there.
+type reading struct {
+	// by is the node that decides.
+	by *sites.Site
+	// The rest adds to the fields of [Need] that have these names.
+	value, length            *group
+	scans, everyMix, tryFull bool
+	mapMax                   int
 }
 
-type demand struct {
+// compares reports whether the reading depends on what the value is.
+func (r *reading) compares() bool { return r.value != nil || r.length != nil }
+
+type traceKey struct {
 	variable
-	path string
-	*probe
+	path    string
+	reading *reading
 }
 
 // Of analyses a flow.
-func Of(tree *sites.Tree, hopeful bool) *Analysis {
-	a := &Analysis{Hopeful: hopeful, needs: map[variable]*Need{}, done: map[demand]bool{}, ledgerReads: map[*sites.Site][]*sites.Site{}, Doubts: map[*sites.Site]string{}}
+func Of(tree *sites.Tree, successOnly bool) *Analysis {
+	a := &Analysis{
+		SuccessOnly: successOnly,
+		Doubts:      map[*sites.Site]string{},
+		tree:        tree,
+		needs:       map[variable]*Need{},
+		traced:      map[traceKey]bool{},
+		ledgersRead: map[*sites.Site][]*sites.Site{},
+	}
 	for _, site := range tree.All {
-		a.decisionsOf(tree, site)
+		a.traceDecisions(site)
 	}
 	return a
 }
@@ -66,176 +81,126 @@ func Of(tree *sites.Tree, hopeful bool) *Analysis {
 // Need returns the need of a slot of a site.
 func (a *Analysis) Need(slot Slot, site *sites.Site) *Need { return a.needs[variable{slot, site}] }
 
-// decisionsOf follows each read of a node that can change how the run goes.
-func (a *Analysis) decisionsOf(tree *sites.Tree, site *sites.Site) {
-	start, end := reader{site, site.Index, false}, reader{site, site.End, true}
+// traceDecisions follows back everything that a node reads and that can change how the run goes.
+func (a *Analysis) traceDecisions(site *sites.Site) {
+	start := startOf(site)
+	conditionsAt := start
+	var readAtEnd *flow.Address
+
+	// The loops below serve every kind. A case here adds what a kind asks beyond that, or says that it reads later.
 	switch spec := site.Spec.(type) {
 	case *flow.Agent:
-		p := &probe{by: site}
 		if spec.Verdict != "" {
-			p.value = &domain{ordered: true} // Who raises an obligation matters, so every agent is tried.
-		}
-		a.address(start, spec.From, nil, p)
-	case *flow.Choice:
-		for _, c := range spec.Cases {
-			a.condition(start, c.When)
+			// Only the agent that raised an obligation can close it, so each that `agent-from` can pick
+			// must be tried. Every value of an enum is tried when it is compared by order.
+			a.traceAddress(start, spec.From, nil, &reading{by: site, value: &group{byOrder: true}})
 		}
 	case *flow.Map:
-		p := &probe{by: site, witness: true, limit: spec.Max, anyMix: slices.ContainsFunc(tree.All[site.Index:site.End], func(s *sites.Site) bool { return writesLedgerOutside(s, site) })}
-		a.demand(variable{Items, site}, nil, p, site.End)
+		items := &reading{by: site, scans: true, everyMix: a.writesOuterLedger(site), mapMax: spec.Max, tryFull: !a.SuccessOnly}
+		a.trace(variable{Items, site}, nil, items, site.End)
 	case *flow.Loop:
-		a.condition(end, spec.Until)
-		a.condition(end, spec.GiveUp)
+		conditionsAt = endOfIteration(site)
 		if spec.Carry != nil {
-			a.demand(variable{Carry, site}, nil, &probe{by: site}, 0)
+			readAtEnd = spec.Carry.Next
 		}
 	case *flow.Commit:
-		a.address(start, spec.Message, nil, &probe{by: site, value: &domain{message: true}})
-	case *flow.Ask:
-		a.address(start, spec.From, nil, &probe{by: site})
-	case *flow.Call:
-		a.address(start, spec.Input, nil, &probe{by: site})
+		a.traceAddress(start, spec.Message, nil, &reading{by: site, value: &group{hasMessage: true}})
+	case *flow.Choice, *flow.Parallel, *flow.Check, *flow.Ask, *flow.Call:
+		// They read as they start, and ask of an address only that it is there.
 	}
-}
 
-// reader is a place from which names are read: the start of a node, or the end of a loop's iteration.
-type reader struct {
-	site  *sites.Site
-	index int
-	// inside is set when the node's own body is in scope.
-	inside bool
-}
-
-// until returns how long a value that is held directly under owner must last for the reader.
-func (r reader) until(owner *sites.Site) int {
-	if block := r.repeater(owner); block != nil {
-		return block.End
+	for _, condition := range site.Conditions() {
+		a.traceCondition(conditionsAt, condition)
 	}
-	return r.index
-}
-
-// rereads reports whether the reader can meet one value of a name more than once.
-func (r reader) rereads(name string) bool {
-	if named := r.site.Named(name); named != nil && len(named.Under) == 0 {
-		return r.repeater(named.Parent) != nil
-	}
-	return r.repeater(nil) != nil
-}
-
-// repeater returns the outermost block between owner and the reader that comes round again, or nil.
-func (r reader) repeater(owner *sites.Site) (outermost *sites.Site) {
-	block := r.site
-	if !r.inside {
-		block = block.Parent
-	}
-	for ; block != nil && block != owner; block = block.Parent {
-		if kind := block.Kind(); kind == flow.KindLoop || kind == flow.KindMap {
-			outermost = block
+	for _, address := range site.Addresses() {
+		switch {
+		case address.Key == flow.ReadsKey:
+			// It is only shown to a model or a person, whose every answer is tried anyway.
+		case address.Address == readAtEnd:
+			a.traceAddress(endOfIteration(site), address.Address, nil, &reading{by: site})
+		default:
+			a.traceAddress(start, address.Address, nil, &reading{by: site})
 		}
 	}
-	return outermost
 }
 
-func (a *Analysis) address(r reader, address *flow.Address, rest []string, p *probe) {
+// traceAddress follows a reading of a path under an address, which may be nil.
+func (a *Analysis) traceAddress(when moment, address *flow.Address, path []string, r *reading) {
 	if address != nil {
-		a.name(r, r.site, address.Name, slices.Concat(address.Fields, rest), p)
+		a.traceName(when, when.site, address.Name, slices.Concat(address.Fields, path), r)
 	}
 }
 
-// name follows a name, as it is known at site, to the variable that holds its value.
-func (a *Analysis) name(r reader, site *sites.Site, name string, path []string, p *probe) {
-	switch named := site.Named(name); {
+// traceName follows a reading of a path under a name, as it is known at site, to the variable that holds it.
+func (a *Analysis) traceName(when moment, site *sites.Site, name string, path []string, r *reading) {
+	named := site.Named(name)
+	switch {
 	case name == "input":
-		a.input(r, site.Call(), path, p)
+		a.traceInput(when, site.Call(), path, r)
 	case name == "item":
-		for site = site.Parent; site.Kind() != flow.KindMap; {
-			site = site.Parent
-		}
-		a.demand(variable{Items, site}, slices.Concat([]string{types.ElementStep}, path), p, site.End)
+		block := site.Around(flow.KindMap)
+		a.trace(variable{Items, block}, slices.Concat([]string{types.ElementStep}, path), r, block.End)
 	case named == nil:
-		if p.looks() {
-			a.doubt(p, "it reads `diff`, which is always empty here")
-		}
+		a.doubtIfCompared(r, "it reads `diff`, which is always empty here")
 	case !named.Holds(site):
-		a.demand(variable{Ended, named}, path, p, r.until(named.Parent))
+		a.trace(variable{Ended, named}, path, r, when.lastRead(named.Parent))
 	case len(path) > 0:
-		slot := map[string]Slot{"previous": Previous, "carry": Carry, "ledger": Ledger}[path[0]]
+		// From inside a block, its id stands for what it holds while it runs.
+		slot := blockSlot(path[0])
 		if slot == Ledger {
-			a.ledgerReads[site] = append(a.ledgerReads[site], named)
+			a.ledgersRead[site] = append(a.ledgersRead[site], named)
 		}
-		a.demand(variable{slot, named}, path[1:], p, r.until(named))
+		a.trace(variable{slot, named}, path[1:], r, when.lastRead(named))
 	}
 }
 
-// input follows the input of a flow to what its caller gave. call is nil for the run's own.
-func (a *Analysis) input(r reader, call *sites.Site, path []string, p *probe) {
+// blockSlot returns the slot that a field of an enclosing block stands for.
+func blockSlot(name string) Slot {
+	switch name {
+	case "previous":
+		return Previous
+	case "carry":
+		return Carry
+	case "ledger":
+		return Ledger
+	}
+	panic("needs: the checker let an enclosing block have the field " + name)
+}
+
+// traceInput follows a reading of a flow's input to what its caller gave. call is nil for the outermost flow.
+func (a *Analysis) traceInput(when moment, call *sites.Site, path []string, r *reading) {
 	if call == nil {
-		a.demand(variable{Input, nil}, path, p, r.until(nil))
+		a.trace(variable{Input, nil}, path, r, when.lastRead(nil))
 		return
 	}
 	spec := call.Spec.(*flow.Call)
 	if spec.Flow.Input.Kind == types.KindString && !spec.Input.Type.IsString() {
-		if p.looks() {
-			a.doubt(p, "it compares the JSON text of a value")
-		}
+		a.doubtIfCompared(r, "it compares the JSON text of a value")
 		return
 	}
-	a.name(r, call, spec.Input.Name, slices.Concat(spec.Input.Fields, path), p)
+	a.traceName(when, call, spec.Input.Name, slices.Concat(spec.Input.Fields, path), r)
 }
 
-func (p *probe) looks() bool { return p.value != nil || p.length != nil }
-
-func (a *Analysis) doubt(p *probe, why string) { a.Doubts[p.by] = why }
-
-// demand notes that a probe looks at a path in a variable, and so at wherever that comes from.
-func (a *Analysis) demand(v variable, path []string, p *probe, until int) {
+// trace adds a reading to the need of a path in a variable, and then to that of whatever the variable is made of.
+// The value must last until the site with that index starts.
+func (a *Analysis) trace(v variable, path []string, r *reading, until int) {
 	if a.needs[v] == nil {
 		a.needs[v] = &Need{}
 	}
-	n := a.needs[v].at(path, until)
-	key := demand{v, strings.Join(path, "."), p}
-	if a.done[key] {
+	// This comes first, since a second trace of the same reading may need the value for longer.
+	need := a.needs[v].part(path, until)
+	key := traceKey{v, strings.Join(path, "."), r}
+	if a.traced[key] {
 		return
 	}
-	a.done[key] = true
-	if p.value != nil {
-		n.value = join(n.value, p.value)
-	}
-	if p.length != nil {
-		n.length = join(n.length, p.length)
-	}
-	if p.witness {
-		n.witnesses, n.anyMix = n.witnesses+1, n.anyMix || p.anyMix
-	}
-	if p.limit > 0 {
-		n.limits, n.atLimit = append(n.limits, p.limit), !a.Hopeful
-	}
-	a.source(v, path, p)
+	a.traced[key] = true
+	need.add(r)
+	a.traceSources(v, path, r)
 }
 
-// Learn adds the scalars of a given value to what the others are compared with.
-func (n *Need) Learn(value any) {
-	if n == nil {
-		return
-	}
-	switch v := value.(type) {
-	case map[string]any:
-		for _, f := range n.fields {
-			f.Learn(v[f.name])
-		}
-	case []any:
-		n.length.learn(float64(len(v)))
-		for _, element := range v {
-			n.Elem().Learn(element)
-		}
-	default:
-		n.value.learn(value)
-	}
-}
-
-// learn adds a value that cannot be chosen, if others are compared with it. d may be nil.
-func (d *domain) learn(value any) {
-	if d != nil && d.root().related {
-		d.root().literals = append(d.root().literals, value)
+// doubtIfCompared notes why a reading of a value that the search cannot choose makes it less than exhaustive.
+func (a *Analysis) doubtIfCompared(r *reading, why string) {
+	if r.compares() {
+		a.Doubts[r.by] = why
 	}
 }

@@ -9,171 +9,220 @@ import (
 	"github.com/combo-flows/combo/check/types"
 )
 
-// term is one thing that a part of a condition can stand for: a literal, or a path from a name.
+// term is one thing that a part of a condition can stand for: a literal, or a path under a name.
+// A part may stand for several: in `[a, b].all(x, x > 1)`, x stands for both a and b.
 type term struct {
 	literal any
-	name    string
-	path    []string
-	// size is set when it is the size of what the path leads to.
+	// name is empty for a literal.
+	name string
+	path []string
+	// size is set when the term is the size of what the path leads to.
 	size bool
 }
 
-// terms follows one condition.
-type terms struct {
+func (t term) isPath() bool { return t.name != "" }
+
+// condition turns the parts of one condition into readings.
+type condition struct {
 	*Analysis
-	reader
-	// bound holds what each macro's variable stands for, and depth counts the macros around.
-	bound map[string][]term
-	depth int
+	when moment
+	// variables holds what the variable of each enclosing `all` and `exists` stands for, and depth counts those.
+	variables map[string][]term
+	depth     int
 }
 
-func (a *Analysis) condition(r reader, c *cond.Condition) {
-	if c != nil {
-		terms{Analysis: a, reader: r}.boolean(c.Tree)
-	}
+func (a *Analysis) traceCondition(when moment, c *cond.Condition) {
+	condition{Analysis: a, when: when}.test(c.Tree)
 }
 
-func (t terms) boolean(e *cond.Expr) {
-	switch e.Op {
-	case cond.Not, cond.And, cond.Or:
-		for _, arg := range e.Args {
-			t.boolean(arg)
-		}
-	case cond.Has:
-		t.probe(t.of(e.Args[0]), probe{})
-	case cond.All, cond.Exists:
-		inner := t
-		inner.bound, inner.depth = map[string][]term{}, t.depth+1
-		maps.Copy(inner.bound, t.bound)
-		inner.bound[e.Name] = t.elements(e.Args[0], varies(e.Args[1], e.Name))
-		inner.boolean(e.Args[1])
-	case cond.In:
-		t.compare(false, t.of(e.Args[0]), t.elements(e.Args[1], varies(e.Args[0])), e.Args[0].Type, e.Args[1].Type.Elem)
-	case cond.Equal, cond.NotEqual, cond.Less, cond.AtMost, cond.Greater, cond.AtLeast:
-		t.compare(e.Op != cond.Equal && e.Op != cond.NotEqual, t.of(e.Args[0]), t.of(e.Args[1]), e.Args[0].Type, e.Args[1].Type)
-	default:
-		t.probe(t.of(e), probe{value: &domain{}})
-	}
+// test traces a part that is taken as true or false.
+func (c condition) test(e *cond.Expr) {
+	c.read(c.terms(e), reading{value: &group{}})
 }
 
-func (t terms) compare(ordered bool, left, right []term, sides ...*types.Type) {
-	isPath := func(x term) bool { return x.name != "" }
-	related := slices.ContainsFunc(left, isPath) && slices.ContainsFunc(right, isPath)
-	d := &domain{ordered: ordered, related: related}
-	for _, side := range sides {
-		for i := 0; d.related && side != nil && i < len(side.Values); i++ {
-			d.literals = append(d.literals, side.Values[i])
-		}
-	}
-	if d.related && t.depth > 1 {
-		t.Doubts[t.site] = "it compares the items of lists with one another"
-	}
-	for _, x := range slices.Concat(left, right) {
-		p := probe{value: d}
-		if x.size {
-			p, d.root().counted = probe{length: d}, true
-		}
-		if isPath(x) {
-			if related {
-				d.root().operands++
-			}
-			t.probe([]term{x}, p)
-		} else {
-			d.root().literals = append(d.root().literals, x.literal)
-		}
-	}
-}
-
-func (t terms) probe(all []term, p probe) {
-	p.by = t.site
-	for _, x := range all {
-		if x.name != "" {
-			t.name(t.reader, t.site, x.name, x.path, new(p))
-		}
-	}
-}
-
-// of returns what a part stands for. A list literal stands for its items, and a test for nothing more than it reads.
-func (t terms) of(e *cond.Expr) (found []term) {
+// terms traces the readings that a part makes, and returns what the part stands for. A list literal stands
+// for its items. An operator stands for nothing, since what it gives follows from what it has read.
+//
+// It and its helpers go on only to the arguments of e, never to e itself, so they end whatever the operator.
+func (c condition) terms(e *cond.Expr) []term {
 	switch e.Op {
 	case cond.Literal:
 		return []term{{literal: e.Value}}
 	case cond.Name:
 		return []term{{name: e.Name}}
 	case cond.Variable:
-		return t.bound[e.Name]
+		return c.variables[e.Name]
 	case cond.Select:
-		return step(t.of(e.Args[0]), e.Name)
+		return selectField(c.terms(e.Args[0]), e.Name)
 	case cond.List:
+		var items []term
 		for _, item := range e.Args {
-			found = append(found, t.of(item)...)
+			items = append(items, c.terms(item)...)
 		}
+		return items
 	case cond.Size:
-		found = t.sizes(e.Args[0])
-	default:
-		t.boolean(e)
-	}
-	return found
-}
-
-func (t terms) sizes(e *cond.Expr) []term {
-	of := slices.Clone(t.of(e))
-	if e.Op == cond.List {
-		t.probe(of, probe{})
-		return []term{{literal: float64(len(e.Args))}}
-	}
-	for i, x := range of {
-		text, _ := x.literal.(string)
-		of[i].size, of[i].literal = true, float64(utf8.RuneCountInString(text))
-	}
-	return of
-}
-
-// elements returns what the elements of a list stand for, and notes that one of them may decide.
-// varying is set when what is sought in it can differ from one time to the next.
-func (t terms) elements(list *cond.Expr, varying bool) []term {
-	of := t.of(list)
-	if list.Op == cond.List {
-		t.probe(of, probe{})
-		return of
-	}
-	if list.Op == cond.Variable && slices.ContainsFunc(of, func(x term) bool { return !slices.Contains(x.path, types.ElementStep) }) {
-		t.Doubts[t.site] = "it goes through a list of lists that it writes itself"
+		return c.sizes(e.Args[0])
+	case cond.Has:
+		c.read(c.terms(e.Args[0]), reading{})
+		return nil
+	case cond.Not, cond.And, cond.Or:
+		for _, arg := range e.Args {
+			c.test(arg)
+		}
+		return nil
+	case cond.All, cond.Exists:
+		list, body := e.Args[0], e.Args[1]
+		elements := c.scan(list, varies(body, e.Name))
+		c.with(e.Name, elements).test(body)
+		return nil
+	case cond.In:
+		sought, list := e.Args[0], e.Args[1]
+		left := c.terms(sought)
+		right := c.scan(list, varies(sought))
+		c.compare(&group{}, left, right, sought.Type, list.Type.Elem)
+		return nil
+	case cond.Equal, cond.NotEqual:
+		c.compareArgs(&group{}, e)
+		return nil
+	case cond.Less, cond.AtMost, cond.Greater, cond.AtLeast:
+		c.compareArgs(&group{byOrder: true}, e)
 		return nil
 	}
-	t.probe(of, probe{witness: true, anyMix: varying && slices.ContainsFunc(of, t.searchedAgain)})
-	return step(of, types.ElementStep)
+	// The linter asks for a case for each operator. Until a new one has it, the search must not claim to be exhaustive.
+	c.doubt("it uses `" + string(e.Op) + "`, which the search does not know")
+	return nil
 }
 
-// searchedAgain reports whether a block, or a macro that does not lead to the list, brings the condition back to it.
-func (t terms) searchedAgain(list term) bool {
+func (c condition) doubt(why string) { c.Doubts[c.when.site] = why }
+
+// with returns the condition as the body of an `all` or an `exists` sees it.
+func (c condition) with(variable string, elements []term) condition {
+	variables := map[string][]term{}
+	maps.Copy(variables, c.variables)
+	variables[variable] = elements
+	c.variables = variables
+	c.depth++
+	return c
+}
+
+// read traces a reading of each term that is a path.
+func (c condition) read(terms []term, r reading) {
+	r.by = c.when.site
+	for _, t := range terms {
+		if t.isPath() {
+			// Each gets a copy, since the analysis tells readings apart by their address.
+			c.traceName(c.when, c.when.site, t.name, t.path, new(r))
+		}
+	}
+}
+
+func (c condition) compareArgs(g *group, e *cond.Expr) {
+	left := c.terms(e.Args[0])
+	right := c.terms(e.Args[1])
+	c.compare(g, left, right, e.Args[0].Type, e.Args[1].Type)
+}
+
+// compare puts both sides of a comparison in the new group g. A side's type may be nil.
+func (c condition) compare(g *group, left, right []term, leftType, rightType *types.Type) {
+	pairwise := slices.ContainsFunc(left, term.isPath) && slices.ContainsFunc(right, term.isPath)
+	if pairwise {
+		g.pairwise = true
+		// A string that is compared with an enum must be able to equal each of its values.
+		g.addEnumValues(leftType)
+		g.addEnumValues(rightType)
+		if c.depth > 1 {
+			c.doubt("it compares the items of lists with one another")
+		}
+	}
+	for _, t := range slices.Concat(left, right) {
+		// Tracing a term may merge g into another group, so its root is looked up each time.
+		root := g.root()
+		r := reading{value: g}
+		if t.size {
+			r = reading{length: g}
+			root.hasCount = true
+		}
+		if !t.isPath() {
+			root.literals = append(root.literals, t.literal)
+			continue
+		}
+		if pairwise {
+			root.operands++
+		}
+		c.read([]term{t}, r)
+	}
+}
+
+// sizes returns what the size of a part stands for.
+func (c condition) sizes(of *cond.Expr) []term {
+	terms := c.terms(of)
+	if of.Op == cond.List {
+		// Its size is known, but an item that is absent still fails the condition.
+		c.read(terms, reading{})
+		return []term{{literal: float64(len(of.Args))}}
+	}
+	sizes := slices.Clone(terms)
+	for i, t := range terms {
+		text, _ := t.literal.(string)
+		sizes[i].literal = float64(utf8.RuneCountInString(text))
+		sizes[i].size = true
+	}
+	return sizes
+}
+
+// scan notes that the condition goes through a list, and returns what its elements stand for.
+// soughtVaries says that what it looks for can differ from one time to the next.
+func (c condition) scan(list *cond.Expr, soughtVaries bool) []term {
+	terms := c.terms(list)
+	if list.Op == cond.List {
+		c.read(terms, reading{})
+		return terms
+	}
+	// A variable that is no element of a named list came from a list literal, whose nesting the terms have lost.
+	fromLiteral := func(t term) bool { return !slices.Contains(t.path, types.ElementStep) }
+	if list.Op == cond.Variable && slices.ContainsFunc(terms, fromLiteral) {
+		c.doubt("it goes through a list of lists that it writes itself")
+		return nil
+	}
+	c.read(terms, reading{scans: true, everyMix: soughtVaries && slices.ContainsFunc(terms, c.scannedAgain)})
+	return selectField(terms, types.ElementStep)
+}
+
+// scannedAgain reports whether this scan can meet the same list more than once.
+func (c condition) scannedAgain(list term) bool {
+	// Each enclosing `all` or `exists` that leads to the list gives another list each time round. Any other repeats the scan.
 	leading := 0
-	for _, name := range list.path {
-		if name == types.ElementStep {
+	for _, step := range list.path {
+		if step == types.ElementStep {
 			leading++
 		}
 	}
-	return t.depth > leading || t.rereads(list.name)
+	return c.depth > leading || c.when.rereads(list.name)
 }
 
-// varies reports whether a part reads anything but literals and its own variables.
+// varies reports whether a part reads anything but literals and the variables in own.
 func varies(e *cond.Expr, own ...string) bool {
 	switch e.Op {
+	case cond.Literal:
+		return false
 	case cond.Name:
 		return true
 	case cond.Variable:
 		return !slices.Contains(own, e.Name)
 	case cond.All, cond.Exists:
 		return varies(e.Args[0], own...) || varies(e.Args[1], append(slices.Clip(own), e.Name)...)
-	default:
-		return slices.ContainsFunc(e.Args, func(arg *cond.Expr) bool { return varies(arg, own...) })
+	case cond.Select, cond.Has, cond.Size, cond.List, cond.Not, cond.And, cond.Or, cond.In,
+		cond.Equal, cond.NotEqual, cond.Less, cond.AtMost, cond.Greater, cond.AtLeast:
+		// They bind no variable, so their arguments tell.
 	}
+	return slices.ContainsFunc(e.Args, func(arg *cond.Expr) bool { return varies(arg, own...) })
 }
 
-func step(from []term, name string) []term {
-	to := make([]term, len(from))
-	for i, x := range from {
-		to[i] = term{name: x.name, path: slices.Concat(x.path, []string{name})}
+// selectField returns the terms that lie one step under these.
+func selectField(terms []term, name string) []term {
+	under := make([]term, len(terms))
+	for i, t := range terms {
+		under[i] = term{name: t.name, path: slices.Concat(t.path, []string{name})}
 	}
-	return to
+	return under
 }

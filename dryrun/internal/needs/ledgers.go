@@ -7,31 +7,43 @@ import (
 	"github.com/combo-flows/combo/runner/sites"
 )
 
-// writesLedgerOutside reports whether a node is a verdict on the ledger of a node around block.
-func writesLedgerOutside(site, block *sites.Site) bool {
-	spec, ok := site.Spec.(*flow.Agent)
-	return ok && spec.Verdict != "" && !block.Holds(site.Named(spec.Verdict))
+// A ledger is the one way in which a node can act on a decision that does not read how it ended.
+
+// writesLedgerAround reports whether site is a verdict on the ledger of a node around block.
+func writesLedgerAround(site, block *sites.Site) bool {
+	owner := site.VerdictOn()
+	return owner != nil && !block.Holds(owner)
 }
 
-// SharesLedger reports whether one branch of a block can see what another writes to a ledger around them.
-func (a *Analysis) SharesLedger(tree *sites.Tree, block *sites.Site) bool {
-	written, users := false, 0
-	for _, sequence := range block.Under {
-		uses := false
-		for _, site := range tree.All[sequence[0].Index:sequence[len(sequence)-1].End] {
-			writes := writesLedgerOutside(site, block)
-			reads := slices.ContainsFunc(a.ledgerReads[site], func(owner *sites.Site) bool { return !block.Holds(owner) })
-			written, uses = written || writes, uses || writes || reads
-		}
-		if uses {
+// writesOuterLedger reports whether a node, or one under it, is a verdict on the ledger of a node around it.
+func (a *Analysis) writesOuterLedger(site *sites.Site) bool {
+	return slices.ContainsFunc(a.tree.Within(site), func(under *sites.Site) bool { return writesLedgerAround(under, site) })
+}
+
+// SharesLedger reports whether one branch or item of a block can see what another writes to a ledger around them.
+func (a *Analysis) SharesLedger(block *sites.Site) bool {
+	if !a.writesOuterLedger(block) {
+		return false
+	}
+	if block.Kind() == flow.KindMap {
+		// Every item runs the same nodes.
+		return true
+	}
+	isAround := func(owner *sites.Site) bool { return !block.Holds(owner) }
+	usesLedger := func(site *sites.Site) bool {
+		return writesLedgerAround(site, block) || slices.ContainsFunc(a.ledgersRead[site], isAround)
+	}
+	users := 0
+	for _, branch := range block.Under {
+		first, last := branch[0], branch[len(branch)-1]
+		if slices.ContainsFunc(a.tree.All[first.Index:last.End], usesLedger) {
 			users++
 		}
 	}
-	return written && (users > 1 || block.Kind() == flow.KindMap)
+	return users > 1
 }
 
-// Noticed reports whether a decision after a node can depend on how it went: through its Ended, or a ledger around it.
-func (a *Analysis) Noticed(tree *sites.Tree, site *sites.Site) bool {
-	return a.Need(Ended, site) != nil ||
-		slices.ContainsFunc(tree.All[site.Index:site.End], func(under *sites.Site) bool { return writesLedgerOutside(under, site) })
+// Noticed reports whether a later decision can depend on how a node went: by reading it, or through a ledger around it.
+func (a *Analysis) Noticed(site *sites.Site) bool {
+	return a.Need(Ended, site) != nil || a.writesOuterLedger(site)
 }

@@ -1,35 +1,34 @@
-// Package needs works out what the decisions of a flow can tell about each value.
-//
-// Two things follow from that. Few answers are worth trying, since most of a
-// value is only ever read by a model. And two runs can be merged once they differ
-// only in what no later decision reads.
 package needs
 
 import (
-	"hash/maphash"
 	"slices"
 
 	"github.com/combo-flows/combo/check/types"
 )
 
 // Need is what decisions can tell about one value: at least, whether it is there.
-// A nil *Need is a value that none of them reads.
+// It has the shape of the value, with only the parts that are read. A nil *Need is
+// a value that no decision reads, and every method accepts it.
 type Need struct {
-	// until is the index of the first site from which nothing reads it, or any part of it, again.
-	until int
+	// readUntil is the index of the first site from which nothing reads the value, or any part of it, again.
+	readUntil int
 	// fields are in the order first met. A list's elements are the field [types.ElementStep].
 	fields []field
-	// value and length are what it, and its size, are compared with.
-	value, length *domain
-	// limits holds the `max` of each map that reads the list.
-	limits []int
-	// witnesses counts the quantifiers and maps over the list, each of which may need an element of its own.
-	witnesses int
-	// anyMix is set when no count of witnesses is enough: the items that a map makes of it act on
-	// one another, or it is searched again and again for different things.
-	anyMix bool
-	// atLimit is set when a full map is worth its cost.
-	atLimit bool
+	// value is what a scalar is compared with, and length what the size of a list or a string is. Each is nil if nothing is.
+	value, length *group
+
+	// The rest is about a list.
+
+	// mapMaxes holds the `max` of each map that reads the list.
+	mapMaxes []int
+	// scans counts the maps, and the `all`, `exists` and `in`, that go through the list. One odd element is
+	// enough to turn each of them, so a list with that many odd elements can turn them all at once.
+	scans int
+	// everyMix is set when that reasoning fails, so that every mix of elements must be tried. It fails when the items
+	// of a map act on one another through a ledger, and when one scan runs many times, for a different element each time.
+	everyMix bool
+	// tryFull is set when a list as long as a map's `max` is worth trying.
+	tryFull bool
 }
 
 type field struct {
@@ -53,87 +52,65 @@ func (n *Need) Field(name string) *Need {
 // Elem returns the need of a list's elements.
 func (n *Need) Elem() *Need { return n.Field(types.ElementStep) }
 
-// Ordered reports whether the order of a list's elements can be told, and not just which there are.
-func (n *Need) Ordered() bool { return n != nil && n.limits != nil }
+// OrderMatters reports whether decisions can tell the order of a list's elements, and not just which there are.
+// Only a map can, since a condition has no way to index a list.
+func (n *Need) OrderMatters() bool { return n != nil && n.mapMaxes != nil }
 
-// Meets reports whether the value is compared with a literal.
-func (n *Need) Meets(literal any) bool {
+// ComparedWith reports whether the value is compared with that literal.
+func (n *Need) ComparedWith(literal any) bool {
 	return n != nil && n.value != nil && slices.Contains(n.value.root().literals, literal)
 }
 
 // LiveAt reports whether the value can still be read once the site with that index has started.
-func (n *Need) LiveAt(index int) bool { return n != nil && index < n.until }
+func (n *Need) LiveAt(index int) bool { return n != nil && index < n.readUntil }
 
-// at returns the need at the end of path, marking the way as read until a site.
-func (n *Need) at(path []string, until int) *Need {
-	n.until = max(n.until, until)
+// part returns the need at the end of path, which it makes if it is new, and keeps all on the way live until a site.
+func (n *Need) part(path []string, until int) *Need {
+	n.readUntil = max(n.readUntil, until)
 	if len(path) == 0 {
 		return n
 	}
 	if n.Field(path[0]) == nil {
 		n.fields = append(n.fields, field{path[0], &Need{}})
 	}
-	return n.Field(path[0]).at(path[1:], until)
+	return n.Field(path[0]).part(path[1:], until)
 }
 
-// Digest is a hash of what decisions can tell. Its zero value is that of nothing.
-type Digest uint64
-
-var seed = maphash.MakeSeed()
-
-// With returns the digest of what d holds, followed by part.
-func With[T comparable](d Digest, part T) Digest {
-	type pair struct {
-		before Digest
-		part   T
+// add widens the need to serve one more reading.
+func (n *Need) add(r *reading) {
+	if r.value != nil {
+		n.value = merge(n.value, r.value)
 	}
-	return Digest(maphash.Comparable(seed, pair{d, part}))
+	if r.length != nil {
+		n.length = merge(n.length, r.length)
+	}
+	if r.scans {
+		n.scans++
+		n.everyMix = n.everyMix || r.everyMix
+	}
+	if r.mapMax > 0 {
+		n.mapMaxes = append(n.mapMaxes, r.mapMax)
+		n.tryFull = r.tryFull
+	}
 }
 
-// WithSet returns the digest of what d holds, followed by parts in no order and without their repeats.
-func WithSet(d Digest, parts []Digest) Digest {
-	parts = slices.Clone(parts)
-	slices.Sort(parts)
-	for _, part := range slices.Compact(parts) {
-		d = With(d, part)
+// Learn takes in a value that the user gave, and that the search therefore cannot choose. Each of
+// its scalars then counts as a literal for the made-up values that are compared with it.
+func (n *Need) Learn(value any) {
+	if n == nil {
+		return
 	}
-	return d
-}
-
-// Digest returns what decisions can tell of a value, or nil for none, once the site with that index has started.
-func (n *Need) Digest(value any, index int) Digest {
-	if !n.LiveAt(index) || value == nil {
-		return 0
-	}
-	d := Digest(1)
 	switch v := value.(type) {
 	case map[string]any:
 		for _, f := range n.fields {
-			d = With(d, f.Digest(v[f.name], index))
+			f.Learn(v[f.name])
 		}
 	case []any:
-		d = n.digestList(v, index)
+		n.length.learn(float64(len(v)))
+		for _, element := range v {
+			n.Elem().Learn(element)
+		}
 	default:
-		if n.value != nil || n.length != nil {
-			d = With(d, value)
-		}
+		n.value.learn(value)
 	}
-	return d
-}
-
-func (n *Need) digestList(list []any, index int) Digest {
-	d := Digest(1)
-	if n.length != nil {
-		d = With(d, len(list))
-	}
-	if !n.Ordered() && n.witnesses == 0 {
-		return d
-	}
-	elements := make([]Digest, len(list))
-	for i, element := range list {
-		if elements[i] = n.Elem().Digest(element, index); n.Ordered() {
-			d = With(d, elements[i])
-		}
-	}
-	return WithSet(d, elements)
 }

@@ -9,120 +9,127 @@ import (
 	"github.com/combo-flows/combo/runner/sites"
 )
 
-// source passes a probe back to what a variable is made of.
-func (a *Analysis) source(v variable, path []string, p *probe) {
+// traceSources passes a reading of a path in a variable back to what the variable is made of.
+func (a *Analysis) traceSources(v variable, path []string, r *reading) {
 	site := v.site
 	switch v.slot {
 	case Ended:
 		if len(path) > 0 && path[0] == "output" {
-			a.output(site, path[1:], p)
+			a.traceOutput(site, path[1:], r)
 		} else if slices.Contains(path, "message") {
-			a.fixedText(p, "an error's message")
+			a.doubtFixedText(r, "an error's message")
 		}
 	case Previous:
 		if len(path) > 0 {
-			a.demand(variable{Ended, site.Named(path[0])}, path[1:], p, site.End)
+			a.trace(variable{Ended, site.Named(path[0])}, path[1:], r, site.End)
 		}
 	case Carry:
 		carry := site.Spec.(*flow.Loop).Carry
-		a.address(reader{site, site.Index, false}, carry.First, path, p)
-		a.address(reader{site, site.End, true}, carry.Next, path, p)
+		a.traceAddress(startOf(site), carry.First, path, r)
+		a.traceAddress(endOfIteration(site), carry.Next, path, r)
 	case Items:
 		spec := site.Spec.(*flow.Map)
-		a.address(reader{site, site.Index, false}, spec.From, path, p)
+		a.traceAddress(startOf(site), spec.From, path, r)
 		for _, item := range spec.Items {
-			p.value.learn(item)
+			r.value.learn(item)
 		}
 	case Ledger:
+		// The first step is to an obligation, and the second to one of its fields.
 		if len(path) > 1 {
-			a.fixedText(p, "an obligation's id or text")
+			a.doubtFixedText(r, "an obligation's id or text")
 		}
 	case Input:
-		p.comesFrom(nil, path)
+		r.comesFrom(nil, path)
 	}
 }
 
-func (a *Analysis) fixedText(p *probe, what string) {
-	if p.looks() {
-		a.doubt(p, "it compares "+what+", for which few values are tried")
-	}
+func (a *Analysis) doubtFixedText(r *reading, what string) {
+	a.doubtIfCompared(r, "it compares "+what+", for which few values are tried")
 }
 
-// output passes a probe of a path in a node's output back to the nodes under it.
-func (a *Analysis) output(site *sites.Site, path []string, p *probe) {
-	head, rest := "", path
+// traceOutput passes a reading of a path in a node's output back to what the output is made of.
+func (a *Analysis) traceOutput(site *sites.Site, path []string, r *reading) {
+	first, rest := "", path
 	if len(path) > 0 {
-		head, rest = path[0], path[1:]
+		first, rest = path[0], path[1:]
 	}
 	switch spec := site.Spec.(type) {
+	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Ask:
+		// The output is an answer, which the search chooses, so the trace ends here.
+		r.comesFrom(site, path)
 	case *flow.Call:
-		a.last(site, 0, slices.Concat([]string{"output"}, path), p)
+		a.traceLastNode(site, 0, slices.Concat([]string{"output"}, path), r)
 	case *flow.Choice:
-		for i := 0; head == "output" && i < len(site.Under); i++ {
-			a.last(site, i, path, p)
+		if first == "output" {
+			for sequence := range site.Under {
+				a.traceLastNode(site, sequence, path, r)
+			}
 		}
 	case *flow.Parallel:
-		if i := slices.IndexFunc(spec.Branches, func(b flow.Branch) bool { return b.Name == head }); i >= 0 {
-			a.entry(site, i, rest, p)
+		if branch := slices.IndexFunc(spec.Branches, func(b flow.Branch) bool { return b.Name == first }); branch >= 0 {
+			a.traceEntry(site, branch, rest, r)
 		}
 	case *flow.Map:
 		switch {
-		case head == "":
-			a.demand(variable{Items, site}, nil, p, site.End)
+		case len(path) == 0:
+			// The output has one entry for each item, so it is as long as the list.
+			a.trace(variable{Items, site}, nil, r, site.End)
 		case len(rest) > 0 && rest[0] == "item":
-			a.demand(variable{Items, site}, slices.Concat(path[:1], rest[1:]), p, site.End)
+			a.trace(variable{Items, site}, slices.Concat([]string{first}, rest[1:]), r, site.End)
 		default:
-			a.entry(site, 0, rest, p)
+			a.traceEntry(site, 0, rest, r)
 		}
 	case *flow.Loop:
-		if head == "last" {
-			a.source(variable{Previous, site}, rest, p)
-		} else if head == "iterations" && p.value != nil {
-			p.value.root().counted = true
+		if first == "last" {
+			// `last` is made of the same nodes as `previous`.
+			a.traceSources(variable{Previous, site}, rest, r)
+		} else if first == "iterations" && r.value != nil {
+			r.value.root().hasCount = true
 		}
-	default:
-		p.comesFrom(site, path)
 	}
 }
 
-// entry passes a probe of a path in the entry of a branch or an item back to its last node.
-func (a *Analysis) entry(block *sites.Site, sequence int, path []string, p *probe) {
-	switch {
-	case len(path) == 0:
-	case path[0] == "landed":
-		if block.Fork().LandOK {
-			a.last(block, sequence, []string{"ok"}, p)
-		}
-	case path[0] == "refused":
-		a.fixedText(p, "why a patch was refused")
-	default:
-		a.last(block, sequence, path, p)
-	}
-}
-
-func (a *Analysis) last(block *sites.Site, sequence int, path []string, p *probe) {
-	if nodes := block.Under[sequence]; len(nodes) > 0 {
-		a.demand(variable{Ended, nodes[len(nodes)-1]}, path, p, block.End)
-	}
-}
-
-// comesFrom counts the values that the answers of a node, or the input for nil, can put in the probe's domain.
-func (p *probe) comesFrom(site *sites.Site, path []string) {
-	const plenty = 1000
-	if p.value == nil {
+// traceEntry passes on a reading of a path in what a block's output holds for one branch or item.
+func (a *Analysis) traceEntry(block *sites.Site, sequence int, path []string, r *reading) {
+	if len(path) == 0 {
 		return
 	}
-	from, count := origin{site, strings.Join(path, ".")}, 1
+	switch path[0] {
+	case "landed":
+		// Under `land: ok`, a patch lands only if its branch ended ok.
+		if block.Fork().LandOK {
+			a.traceLastNode(block, sequence, []string{"ok"}, r)
+		}
+	case "refused":
+		a.doubtFixedText(r, "why a patch was refused")
+	default:
+		a.traceLastNode(block, sequence, path, r)
+	}
+}
+
+// traceLastNode passes a reading on to how the last node of one of a block's sequences ended.
+func (a *Analysis) traceLastNode(block *sites.Site, sequence int, path []string, r *reading) {
+	if nodes := block.Under[sequence]; len(nodes) > 0 {
+		a.trace(variable{Ended, nodes[len(nodes)-1]}, path, r, block.End)
+	}
+}
+
+// comesFrom notes that a compared value is a path in the answers of a node, or in the input
+// for nil, and how many values one run can get from there.
+func (r *reading) comesFrom(site *sites.Site, path []string) {
+	// plenty is far more than are ever tried, and keeps the product from overflowing.
+	const plenty = 1000
+	if r.value == nil {
+		return
+	}
+	count := 1
 	if slices.Contains(path, types.ElementStep) {
 		count = plenty
 	}
-	for ; site != nil; site = site.Parent {
-		switch spec := site.Spec.(type) {
-		case *flow.Loop:
-			count = min(count*spec.Max, plenty)
-		case *flow.Map:
-			count = min(count*spec.Max, plenty)
+	for around := site; around != nil; around = around.Parent {
+		if rounds, repeats := around.Rounds(); repeats {
+			count = min(count*rounds, plenty)
 		}
 	}
-	p.value.root().add(from, count)
+	r.value.root().addOrigin(origin{site, strings.Join(path, ".")}, count)
 }

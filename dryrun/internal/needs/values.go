@@ -7,15 +7,17 @@ import (
 	"github.com/combo-flows/combo/check/types"
 )
 
-// The limits of what is made up. Past any of them, the values are not complete.
+// The limits of what is made up.
 const (
+	// mostValues bounds the values of one type, and longest the size of a list or a string. Past either, they are not complete.
 	mostValues = 2048
 	longest    = 100_000
-	// A list longer than this repeats one element, and a ledger never is.
+	// longestVaried bounds a list whose elements differ, and a ledger. Past it too, the values are not complete.
 	longestVaried = 2000
-	// A map that takes more than this is filled only if its items act on one another: otherwise its witnesses show all that it can do.
+	// longestFull is the largest `max` to which a map is filled, unless its items act on one another.
+	// If they do not, a short list already shows all that the map can do.
 	longestFull = 8
-	// Lists nested deeper than this hold one element and not two, so that a plain value stays small.
+	// deepestPair is the depth from which nested lists hold one element and not two, so that a plain value stays small.
 	deepestPair = 3
 )
 
@@ -25,7 +27,7 @@ type Style int
 const (
 	// Full has every field there and lists of two, so that prompts look real.
 	Full Style = iota
-	// Terse has no optional field and lists of one, so that scripts are short.
+	// Terse has no optional field and lists of one, so that printed answers are short.
 	Terse
 )
 
@@ -34,13 +36,17 @@ const (
 // A string says that it is made up, and what label it has.
 func Values(t *types.Type, n *Need, label string, style Style) (values []any, complete bool) {
 	m := &maker{style: style, complete: true}
-	return m.values(t, n, label), m.complete
+	values = m.values(t, n, label)
+	return values, m.complete
 }
 
+// maker makes the values of one type.
 type maker struct {
-	style    Style
+	style Style
+	// complete is cleared as soon as a value that could matter is left out.
 	complete bool
-	depth    int
+	// depth counts the lists around the value that is being made.
+	depth int
 }
 
 func (m *maker) values(t *types.Type, n *Need, label string) []any {
@@ -63,79 +69,109 @@ func (m *maker) values(t *types.Type, n *Need, label string) []any {
 		if n.value == nil {
 			return []any{1.0}
 		}
-		return distinct(1, n.value.root().numbers(m.fresh(n.value)))
-	default:
+		return distinct(1, n.value.root().numbers(m.othersNeeded(n.value)))
+	case types.KindString, types.KindText:
 		return m.strings(n, "made-up "+label)
 	}
+	panic("needs: no value can be made up for the type " + string(t.Kind))
 }
 
-func (m *maker) fresh(d *domain) int {
-	n, enough := d.root().fresh()
+// othersNeeded is [group.othersNeeded], and notes when they are not enough.
+func (m *maker) othersNeeded(g *group) int {
+	n, enough := g.root().othersNeeded()
 	m.complete = m.complete && enough
 	return n
 }
 
-func distinct[T comparable](first T, others []T) []any {
-	values, seen := []any{first}, map[T]bool{first: true}
-	for _, v := range others {
-		if !seen[v] {
-			values, seen[v] = append(values, v), true
-		}
-	}
-	return values
+// comparedSizes is [group.sizes], and notes when they are not enough.
+func (m *maker) comparedSizes(g *group) []int {
+	_, enough := g.root().othersNeeded()
+	m.complete = m.complete && enough
+	return g.root().sizes()
 }
 
-// enumValues returns the values that are named, and one that is not.
-func enumValues(t *types.Type, n *Need) []any {
-	if n.value == nil && n.length == nil {
-		return []any{t.Values[0]}
-	}
-	if n.length != nil || n.value.root().related || n.value.root().ordered {
-		return distinct(t.Values[0], t.Values)
-	}
-	named := sortedLiterals[string](n.value.root())
-	other := slices.IndexFunc(t.Values, func(v string) bool { return !slices.Contains(named, v) })
-	named = slices.DeleteFunc(named, func(v string) bool { return !t.Has(v) })
-	return distinct(t.Values[0], append(named, t.Values[max(other, 0)]))
-}
-
-func (m *maker) strings(n *Need, plain string) []any {
-	var others []string
-	compared := &domain{}
-	if n.value != nil {
-		// Strings that are compared with one another must be able to be equal, whatever their labels.
-		if compared = n.value.root(); compared.related {
-			plain = "made-up value"
-		}
-		others = compared.strings(plain, m.fresh(compared))
-	}
-	if n.length != nil {
-		m.fresh(n.length)
-		m.complete = m.complete && !compared.related && !compared.ordered
-		for _, size := range m.upTo(longest, n.length.root().sizes()) {
-			if others = append(others, compared.ofSize(size, "~xyz")); compared.message {
-				others = append(others, compared.ofSize(size, " \t\n"))
-			}
-		}
-	}
-	return distinct(plain, others)
-}
-
-// upTo drops the sizes that are too large to try.
-func (m *maker) upTo(most int, sizes []int) []int {
+// sizesUpTo drops the sizes that are too large to try.
+func (m *maker) sizesUpTo(most int, sizes []int) []int {
 	kept := slices.DeleteFunc(slices.Clone(sizes), func(size int) bool { return size > most })
 	m.complete = m.complete && len(kept) == len(sizes)
 	return kept
 }
 
-// objects returns the plainest object, then those that differ from it in one field, then the rest.
+// firstFew drops the values past [mostValues].
+func (m *maker) firstFew(values []any) []any {
+	m.complete = m.complete && len(values) <= mostValues
+	return values[:min(len(values), mostValues)]
+}
+
+// distinct returns first, then the others without their repeats.
+func distinct[T comparable](first T, others []T) []any {
+	values := []any{first}
+	seen := map[T]bool{first: true}
+	for _, v := range others {
+		if !seen[v] {
+			seen[v] = true
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+func enumValues(t *types.Type, n *Need) []any {
+	plain := t.Values[0]
+	if n.value == nil && n.length == nil {
+		return []any{plain}
+	}
+	if n.length != nil || n.value.root().pairwise || n.value.root().byOrder {
+		return distinct(plain, t.Values)
+	}
+	// Conditions only ask whether it is one that they name, so one of the rest stands for them all.
+	named := sortedLiterals[string](n.value.root())
+	named = slices.DeleteFunc(named, func(v string) bool { return !t.Has(v) })
+	if other := slices.IndexFunc(t.Values, func(v string) bool { return !slices.Contains(named, v) }); other >= 0 {
+		return distinct(plain, append(named, t.Values[other]))
+	}
+	return distinct(plain, named)
+}
+
+func (m *maker) strings(n *Need, plain string) []any {
+	var others []string
+	compared := &group{}
+	if n.value != nil {
+		compared = n.value.root()
+		if compared.pairwise {
+			// Strings that are compared with one another must be able to be equal, whatever their labels.
+			plain = "made-up value"
+		}
+		others = compared.strings(plain, m.othersNeeded(compared))
+	}
+	if n.length == nil {
+		return distinct(plain, others)
+	}
+	// One string of each size is tried, which cannot also take every place among other strings.
+	if compared.pairwise || compared.byOrder {
+		m.complete = false
+	}
+	for _, size := range m.sizesUpTo(longest, m.comparedSizes(n.length)) {
+		others = append(others, compared.stringOfSize(size, "~xyz"))
+		if compared.hasMessage {
+			others = append(others, compared.stringOfSize(size, " \t\n"))
+		}
+	}
+	return distinct(plain, others)
+}
+
+// objects returns the plainest object, then those that differ from it in one field, then in two, and so on.
 func (m *maker) objects(t *types.Type, n *Need) []any {
-	plain, choices := map[string]any{}, make([][]any, len(t.Fields))
+	plain := map[string]any{}
+	// choices holds the values of each field, where nil leaves the field out.
+	choices := make([][]any, len(t.Fields))
 	for i, f := range t.Fields {
-		if choices[i] = m.values(f.Type, n.Field(f.Name), f.Name); f.Optional && n.Field(f.Name) != nil {
+		need := n.Field(f.Name)
+		choices[i] = m.values(f.Type, need, f.Name)
+		if f.Optional && need != nil {
 			choices[i] = append(choices[i], nil)
 		}
-		if !f.Optional || n.Field(f.Name) != nil || m.style == Full {
+		if !f.Optional || need != nil || m.style == Full {
 			plain[f.Name] = choices[i][0]
 		}
 	}
@@ -156,18 +192,16 @@ func (m *maker) objects(t *types.Type, n *Need) []any {
 	for i, d := range drafts {
 		objects[i] = d.object
 	}
-	return m.few(objects)
+	return m.firstFew(objects)
 }
 
+// withField returns a copy of object with one field changed, or left out for nil.
 func withField(object map[string]any, name string, value any) map[string]any {
 	object = maps.Clone(object)
-	if object[name] = value; value == nil {
+	if value == nil {
 		delete(object, name)
+	} else {
+		object[name] = value
 	}
 	return object
-}
-
-func (m *maker) few(values []any) []any {
-	m.complete = m.complete && len(values) <= mostValues
-	return values[:min(len(values), mostValues)]
 }
