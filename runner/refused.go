@@ -59,11 +59,16 @@ func (h *history) followedIterations() map[string]bool {
 // entryType returns the type of what the branch or the item at path gives in its block's output.
 // The checker makes one for each, and hands that very one on through loops, choices and calls.
 func entryType(block *sites.Site, path string) *types.Type {
-	if block.Kind() == flow.KindMap {
+	switch block.Spec.(type) {
+	case *flow.Map:
 		return block.Type.Elem
+	case *flow.Parallel:
+		branch, _ := block.Type.Field(path[strings.LastIndexByte(path, '/')+1:])
+		return branch.Type
+	case *flow.Agent, *flow.Choice, *flow.Loop, *flow.Call, *flow.Check, *flow.Commit, *flow.Ask:
+		// None of these has copies.
 	}
-	branch, _ := block.Type.Field(path[strings.LastIndexByte(path, '/')+1:])
-	return branch.Type
+	return nil
 }
 
 // landingsRead returns the types of the entries whose `landed` or `refused` some condition reads.

@@ -302,6 +302,22 @@ func TestDelegation(t *testing.T) {
 	}
 }
 
+func TestADelegateThatWritesHasTheTreeToItself(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := pool(agent.Config{Roster: roster()}, func(ctx context.Context, w *agent.Work) (string, error) {
+			if w.Agent.Name != "a" {
+				return request(ctx, w)
+			}
+			return w.SubagentTool().Run(ctx, []byte(`{"tasks": [{"agent": "coder", "task": "x"}, {"agent": "scout", "task": "y"}]}`))
+		})
+		start := time.Now()
+		result := ask(t, p, "a#1", "", agent.Turn{})
+		if result.Err != nil || time.Since(start) != 2*time.Minute {
+			t.Errorf("got %+v after %s", result, time.Since(start))
+		}
+	})
+}
+
 func TestAPausedDelegationPaysOnlyForWhatIsLeft(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var requests atomic.Int32

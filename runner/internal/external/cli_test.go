@@ -169,6 +169,21 @@ func TestCodexWithoutItsSavedThread(t *testing.T) {
 	}, catalog.Codex)
 }
 
+func TestTheNullThatCodexIsAskedForIsAbsent(t *testing.T) {
+	each(t, func(r *rig) {
+		r.serve(mt.Text("Unheard."))
+		answer, err := agent.SubmitSchema([]byte(`{"properties": {"bed": {"properties": {"note": {"type": "string"}}}}}`))
+		r.must(err)
+		r.replace(`echo '{"type":"item.completed","item":{"type":"agent_message","text":"{\"bed\":{\"note\":null}}"}}'
+			echo '{"type":"turn.completed"}'`)
+		result := r.ask(r.Context(), agent.Turn{Prompt: "Look.", Answer: answer})
+		r.must(result.Err)
+		if got := fmt.Sprint(result.Value); got != "map[bed:map[]]" {
+			r.Errorf("the value is %s", got)
+		}
+	}, catalog.Codex)
+}
+
 func TestAnswerWithoutTheLastEvent(t *testing.T) {
 	each(t, func(r *rig) {
 		r.serve(mt.Text("Unheard."))
