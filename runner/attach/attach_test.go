@@ -90,7 +90,8 @@ func TestNoWatcherHoldsUpTheRun(t *testing.T) {
 		go func() {
 			got := 0
 			err := client.Watch(ctx, func([]journal.Entry) { close(joined); <-wake }, func(journal.Entry) {
-				if got++; got == entries {
+				got++
+				if got == entries {
 					close(full)
 				}
 			}, func(agent.Event) {})
@@ -132,7 +133,8 @@ func BenchmarkAttach(b *testing.B) {
 	for b.Loop() {
 		ctx, leave := context.WithCancel(b.Context())
 		err := client.Watch(ctx, func([]journal.Entry) { leave() }, nil, nil)
-		if leave(); !errors.Is(err, context.Canceled) {
+		leave()
+		if !errors.Is(err, context.Canceled) {
 			b.Fatal(err)
 		}
 	}

@@ -78,11 +78,14 @@ func (c Client) Find(ctx context.Context, name string) (string, error) {
 	}
 	var names, matches []string
 	for _, s := range open {
-		if names = append(names, s.Name); s.Agent == name || s.InTurn && s.Visit == name && s.Parent == "" {
+		names = append(names, s.Name)
+		if s.Agent == name || s.InTurn && s.Visit == name && s.Parent == "" {
 			matches = append(matches, s.Name)
 		}
 	}
-	switch entries, _, _ := c.Dir.TranscriptFrom(name, 0); {
+	// A subagent that is closed has left a transcript.
+	entries, _, _ := c.Dir.TranscriptFrom(name, 0)
+	switch {
 	case slices.Contains(names, name) || len(entries) > 0:
 		return name, nil
 	case len(matches) == 1:
@@ -100,9 +103,11 @@ func (c Client) ask(ctx context.Context, asked request, take func(frame) error) 
 		return frame{}, err
 	}
 	defer func() { _ = conn.Close() }()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	defer stop()
 	_ = json.NewEncoder(conn).Encode(asked) // If that fails, so does the read.
-	for in := json.NewDecoder(conn); ; {
+	in := json.NewDecoder(conn)
+	for {
 		var f frame
 		switch err := in.Decode(&f); {
 		case err != nil:
@@ -132,7 +137,8 @@ func (c Client) dial(ctx context.Context) (net.Conn, error) {
 		conn, err := new(net.Dialer).DialContext(ctx, "unix", socket.Path)
 		if err == nil {
 			return conn, nil
-		} else if time.Since(began) > patience {
+		}
+		if time.Since(began) > patience {
 			return nil, fmt.Errorf("the run %s is live, but cannot be reached, as when it is in another container: %w", c.Dir.Name(), err)
 		}
 	}

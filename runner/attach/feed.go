@@ -12,9 +12,6 @@ import (
 	"github.com/combo-flows/combo/runner/journal"
 )
 
-// maxBacklog is the number of events that a watcher may be behind before it loses some.
-const maxBacklog = 4096
-
 // feed holds what the watchers have yet to be sent.
 type feed struct {
 	mu sync.Mutex
@@ -36,9 +33,9 @@ type watcher struct {
 	// subagent is empty for one who watches the whole run. closed is set once that subagent is.
 	subagent string
 	closed   bool
-	sent     int
-	events   []agent.Event
-	wake     chan struct{}
+	// sent counts the entries that it has been given.
+	sent   int
+	events *agent.Backlog[agent.Event]
 }
 
 func newFeed(earlier []journal.Entry) feed {
@@ -51,7 +48,7 @@ func (f *feed) Add(entry journal.Entry) {
 	defer f.mu.Unlock()
 	f.entries = append(f.entries, entry)
 	for w := range f.watchers {
-		w.nudge()
+		w.events.Wake()
 	}
 }
 
@@ -59,20 +56,21 @@ func (f *feed) Add(entry journal.Entry) {
 func (f *feed) See(event agent.Event) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.draft(event)
+	f.keepDraft(event)
 	for w := range f.watchers {
 		if w.subagent != "" && w.subagent != event.Subagent {
 			continue
 		}
-		if len(w.events) < maxBacklog {
-			w.events = append(w.events, event)
+		if w.subagent != "" && event.Type == agent.SubagentClosed {
+			w.closed = true
 		}
-		w.closed = w.closed || w.subagent != "" && event.Type == agent.SubagentClosed
-		w.nudge()
+		// Another process may stay stopped for as long as the run lasts, so it may lose any event, and not only a delta.
+		w.events.Push(event, true)
 	}
 }
 
-func (f *feed) draft(event agent.Event) {
+// keepDraft adds a delta to its subagent's draft. Any other event ends the reply, but for a steer, which may come in its middle.
+func (f *feed) keepDraft(event agent.Event) {
 	if !event.IsDelta() {
 		if event.Type != agent.Steered {
 			delete(f.drafts, event.Subagent)
@@ -87,21 +85,15 @@ func (f *feed) draft(event agent.Event) {
 	d.text.WriteString(event.Text)
 }
 
-func (w *watcher) nudge() {
-	select {
-	case w.wake <- struct{}{}:
-	default:
-	}
-}
-
 func (f *feed) join(subagent string) *watcher {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	w := &watcher{subagent: subagent, wake: make(chan struct{}, 1)}
+	w := &watcher{subagent: subagent, events: agent.NewBacklog[agent.Event]()}
 	for name, d := range f.drafts {
-		if event := d.first; subagent == "" || subagent == name {
+		if subagent == "" || subagent == name {
+			event := d.first
 			event.Text = d.text.String()
-			w.events = append(w.events, event)
+			w.events.Push(event, false)
 		}
 	}
 	f.watchers[w] = true
@@ -119,22 +111,23 @@ func (f *feed) take(w *watcher) (entries []journal.Entry, events []agent.Event, 
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if w.subagent == "" {
-		entries, w.sent = f.entries[w.sent:], len(f.entries)
+		entries = f.entries[w.sent:]
+		w.sent = len(f.entries)
 	}
-	events, w.events = w.events, nil
-	return entries, events, w.closed
+	return entries, w.events.Take(), w.closed
 }
 
 // stream sends a watcher its frames until the life has ended, its subagent is closed, or it has gone.
 func (f *feed) stream(life context.Context, w *watcher, out *bufio.Writer) error {
 	for first := true; ; first = false {
+		// This is read before the take, so that the last take has all that the life did.
 		ended := life.Err() != nil
 		entries, events, closed := f.take(w)
 		if err := send(out, entries, first, events); err != nil || ended || closed {
 			return err
 		}
 		select {
-		case <-w.wake:
+		case <-w.events.Ready():
 		case <-life.Done():
 		}
 	}
@@ -151,6 +144,7 @@ func send(out *bufio.Writer, entries []journal.Entry, first bool, events []agent
 			return err
 		}
 	}
+	// A write that fails makes the flush fail too.
 	if first {
 		_ = encoder.Encode(frame{Present: true})
 	}

@@ -20,7 +20,8 @@ const pollInterval = 100 * time.Millisecond
 func (c Client) Follow(ctx context.Context, subagent string, record func(agent.Entry), see func(agent.Event)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	events, ended := make(chan agent.Event), make(chan error, 1)
+	events := make(chan agent.Event)
+	ended := make(chan error, 1)
 	go func() {
 		defer close(events)
 		_, err := c.ask(ctx, request{Op: opFollow, Subagent: subagent}, func(f frame) error {
@@ -34,19 +35,24 @@ func (c Client) Follow(ctx context.Context, subagent string, record func(agent.E
 	t := &tail{dir: c.Dir, subagent: subagent, record: record}
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
-	for t.read(); ; {
+	t.read()
+	for {
 		select {
 		case <-poll.C:
 			t.read()
 		case event, more := <-events:
 			if !more {
 				t.read()
-				return cmp.Or(t.err, <-ended)
-			} else if t.admit(event) {
+				askErr := <-ended
+				return cmp.Or(t.err, askErr)
+			}
+			t.readUpTo(event)
+			if t.isNews(event) {
 				see(event)
 			}
 		}
 		if t.err != nil {
+			// That closes events, which ends the loop.
 			cancel()
 		}
 	}
@@ -66,22 +72,25 @@ type tail struct {
 
 func (t *tail) read() {
 	entries, offset, err := t.dir.TranscriptFrom(t.subagent, t.offset)
-	t.offset, t.err = offset, cmp.Or(t.err, err)
+	t.offset = offset
+	t.err = cmp.Or(t.err, err)
 	for _, entry := range entries {
-		if t.last = entry.N; entry.Type == agent.MessageEntry {
+		t.last = entry.N
+		if entry.Type == agent.MessageEntry {
 			t.lastMessage = entry.N
 		}
 		t.record(entry)
 	}
 }
 
-// admit reads the entries that came before a delta, and reports whether its message is still to come.
-func (t *tail) admit(event agent.Event) bool {
-	if !event.IsDelta() {
-		return true
-	}
-	if event.After > t.last {
+// readUpTo reads the entries that came before a delta, so that they are shown before it.
+func (t *tail) readUpTo(event agent.Event) {
+	if event.IsDelta() && event.After > t.last {
 		t.read()
 	}
-	return event.After >= t.lastMessage
+}
+
+// isNews reports whether an event is anything but a piece of a message that has already been read whole.
+func (t *tail) isNews(event agent.Event) bool {
+	return !event.IsDelta() || event.After >= t.lastMessage
 }

@@ -70,7 +70,8 @@ func (s *Server) Close() {
 
 func (s *Server) accept(listener net.Listener) {
 	for s.ended.Err() == nil {
-		if conn, err := listener.Accept(); err == nil {
+		conn, err := listener.Accept()
+		if err == nil {
 			s.serving.Go(func() { s.serve(conn) })
 		} else if !errors.Is(err, net.ErrClosed) {
 			time.Sleep(20 * time.Millisecond) // The process may be out of files for a moment.
@@ -80,12 +81,15 @@ func (s *Server) accept(listener net.Listener) {
 
 func (s *Server) serve(conn net.Conn) {
 	defer func() { _ = conn.Close() }()
-	defer context.AfterFunc(s.ended, func() { _ = conn.SetDeadline(time.Now().Add(farewell)) })()
+	// A watcher that has stopped reading must not keep the run from exiting.
+	stop := context.AfterFunc(s.ended, func() { _ = conn.SetDeadline(time.Now().Add(farewell)) })
+	defer stop()
 	var asked request
 	if json.NewDecoder(io.LimitReader(conn, maxRequest)).Decode(&asked) != nil {
 		return
 	}
-	out, last := bufio.NewWriter(conn), frame{Done: true}
+	out := bufio.NewWriter(conn)
+	last := frame{Done: true}
 	if err := s.answer(asked, out, &last); err != nil {
 		last.Refused = err.Error()
 	}
@@ -101,10 +105,12 @@ func (s *Server) answer(asked request, out *bufio.Writer, last *frame) error {
 	case opSteer:
 		return s.pool.Steer(asked.Subagent, asked.Text)
 	case opStop:
-		if !s.pool.Stop(asked.Subagent) {
+		stopped := s.pool.Stop(asked.Subagent)
+		if !stopped {
 			return fmt.Errorf("%s is not in a turn, so there is nothing to stop", asked.Subagent)
 		}
 	case opWatch, opFollow:
+		// It joins before it looks, so that a subagent which closes in between is not waited for.
 		w := s.join(asked.Subagent)
 		defer s.leave(w)
 		if asked.Op == opWatch || slices.Contains(s.pool.Live(), asked.Subagent) {

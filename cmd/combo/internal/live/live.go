@@ -16,20 +16,16 @@ import (
 	"github.com/combo-flows/combo/runner/progress"
 )
 
-const (
-	frameInterval = 100 * time.Millisecond
-	// maxBacklog is how far a stalled display falls behind before it loses pieces of replies.
-	maxBacklog = 4096
-)
+const frameInterval = 100 * time.Millisecond
 
 // View is the display of one life. It is safe for concurrent use.
 type View struct {
-	queueMu sync.Mutex
-	queue   []update
+	// backlog holds what has come since the last frame. The run touches nothing else.
+	backlog *agent.Backlog[update]
 
-	// mu guards the fold and the screen, and is held while writing.
+	// mu guards all below it, and is held while writing.
 	mu        sync.Mutex
-	fold      *progress.Run
+	run       *progress.Run
 	screen    *Screen
 	suspended int
 	closed    bool
@@ -48,22 +44,22 @@ type update struct {
 
 // Start shows a run of f, after the lives in earlier. Whoever starts a view closes it.
 func Start(out *term.Writer, f *flow.Flow, earlier []journal.Entry) *View {
-	fold := progress.New(f, earlier...)
-	fold.Abandon()
-	return start(out, fold)
+	run := progress.New(f, earlier...)
+	run.Abandon()
+	return start(out, run)
 }
 
 // Join is [Start] for a life that is under way. A log begins with the run as it stands.
 func Join(out *term.Writer, f *flow.Flow, past []journal.Entry) *View {
-	fold := progress.New(f, past...)
+	run := progress.New(f, past...)
 	if columns, _ := out.Size(); columns == 0 {
-		out.Lines(plan.RunLines(fold, plan.View{})...)
+		out.Lines(plan.RunLines(run, plan.View{})...)
 	}
-	return start(out, fold)
+	return start(out, run)
 }
 
-func start(out *term.Writer, fold *progress.Run) *View {
-	v := &View{fold: fold, screen: NewScreen(out), stop: make(chan struct{})}
+func start(out *term.Writer, run *progress.Run) *View {
+	v := &View{backlog: agent.NewBacklog[update](), run: run, screen: NewScreen(out), stop: make(chan struct{})}
 	v.ticking.Go(func() {
 		ticker := time.NewTicker(frameInterval)
 		defer ticker.Stop()
@@ -80,25 +76,18 @@ func start(out *term.Writer, fold *progress.Run) *View {
 }
 
 // Add takes in an entry of this life. It does not block.
-func (v *View) Add(entry journal.Entry) { v.enqueue(update{entry: entry}) }
+func (v *View) Add(entry journal.Entry) { v.backlog.Push(update{entry: entry}, false) }
 
 // See takes in an event. It does not block.
-func (v *View) See(event agent.Event) { v.enqueue(update{event: event}) }
-
-func (v *View) enqueue(u update) {
-	v.queueMu.Lock()
-	defer v.queueMu.Unlock()
-	if len(v.queue) < maxBacklog || !u.event.IsDelta() {
-		v.queue = append(v.queue, u)
-	}
-}
+func (v *View) See(event agent.Event) { v.backlog.Push(update{event: event}, event.IsDelta()) }
 
 // Print brings the view up to date, and writes lines that stay, above the frame.
 func (v *View) Print(lines ...styled.Line) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.catchUp()
-	if v.log = append(v.log, lines...); v.suspended == 0 {
+	v.log = append(v.log, lines...)
+	if v.suspended == 0 {
 		v.show(v.frame())
 	}
 }
@@ -107,7 +96,8 @@ func (v *View) Print(lines ...styled.Line) {
 func (v *View) Suspend() (resume func()) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.suspended++; v.suspended == 1 {
+	v.suspended++
+	if v.suspended == 1 {
 		v.catchUp()
 		v.show(nil)
 	}
@@ -125,11 +115,13 @@ func (v *View) Close() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.catchUp()
-	v.fold.Abandon()
+	v.run.Abandon()
 	columns, _ := v.screen.out.Size()
 	view := plan.View{Width: columns}
-	if v.log = append(v.log, plan.Heading(v.fold, view)); columns > 0 {
-		v.log = append(append(v.log, plan.RunLines(v.fold, view)...), nil)
+	v.log = append(v.log, plan.Heading(v.run, view))
+	if columns > 0 {
+		v.log = append(v.log, plan.RunLines(v.run, view)...)
+		v.log = append(v.log, nil)
 	}
 	v.show(nil)
 	v.closed = true
@@ -154,27 +146,24 @@ func (v *View) frame() []styled.Line {
 	}
 	view := plan.View{Now: time.Now(), Width: max(columns-1, 1), Height: rows - 2}
 	if view.Height < 1 {
-		return []styled.Line{plan.Heading(v.fold, view)}
+		return []styled.Line{plan.Heading(v.run, view)}
 	}
-	return append([]styled.Line{plan.Heading(v.fold, view)}, plan.RunLines(v.fold, view)...)
+	return append([]styled.Line{plan.Heading(v.run, view)}, plan.RunLines(v.run, view)...)
 }
 
+// catchUp takes in the backlog. With no terminal there is no frame, so each change is logged.
 func (v *View) catchUp() {
-	v.queueMu.Lock()
-	queue := v.queue
-	v.queue = nil
-	v.queueMu.Unlock()
 	columns, _ := v.screen.out.Size()
-	for _, u := range queue {
+	for _, u := range v.backlog.Take() {
 		if u.entry != nil {
-			v.fold.Add(u.entry)
+			v.run.Add(u.entry)
 		} else {
-			v.fold.See(u.event)
+			v.run.See(u.event)
 		}
 		if note := noteOf(u.event); note != nil {
 			v.log = append(v.log, note...)
 		} else if columns == 0 {
-			v.log = append(v.log, plain(v.fold, u)...)
+			v.log = append(v.log, plain(v.run, u)...)
 		}
 	}
 }

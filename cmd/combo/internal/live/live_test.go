@@ -63,7 +63,10 @@ func begin(view *live.View) {
 		view.Add(&journal.VisitStart{Visit: visit})
 		view.Add(&journal.TurnStart{Path: visit.Path, Subagent: fmt.Sprint("scout#", i), Attempt: 1})
 	}
-	view.Add(&journal.VisitEnd{Visit: journal.Visit{Path: "scouts[1]/find"}, OK: true, Output: "found\x1b[H", WallMs: 1500, Usage: agent.Usage{Input: 1200, Cost: 0.5}})
+	view.Add(&journal.VisitEnd{
+		Visit: journal.Visit{Path: "scouts[1]/find"}, OK: true, Output: "found\x1b[H",
+		WallMs: 1500, Usage: agent.Usage{Input: 1200, Cost: 0.5},
+	})
 	view.See(agent.Event{Type: agent.RequestRetried, Visit: "scouts[2]/find", Subagent: "scout#2", WaitMs: 2000, Text: "429"})
 }
 

@@ -11,14 +11,14 @@ import (
 	"github.com/combo-flows/combo/runner/progress"
 )
 
-// plain returns what a log says of an update that the fold has just taken in.
-func plain(fold *progress.Run, u update) []styled.Line {
+// plain returns what a log says of an update that the run has just taken in.
+func plain(run *progress.Run, u update) []styled.Line {
 	path := ""
 	switch e := u.entry.(type) {
 	case *journal.TurnStart:
 		path = e.Path
 	case *journal.VisitStart:
-		if e.Kind == string(flow.KindCheck) {
+		if logsStart(flow.Kind(e.Kind)) {
 			path = e.Path
 		}
 	case *journal.VisitEnd:
@@ -28,13 +28,28 @@ func plain(fold *progress.Run, u update) []styled.Line {
 			path = e.Path
 		}
 	}
-	if step, ok := plan.StepAt(fold, path, plan.View{}); ok {
+	if step, ok := plan.StepAt(run, path, plan.View{}); ok {
 		return []styled.Line{step.Line()}
 	}
 	if e := u.event; e.Type == agent.RequestRetried {
 		return []styled.Line{styled.New(styled.Warning, fmt.Sprintf("  %s  retrying in %s: %s", e.Visit, plan.Duration(e.WaitMs), e.Text))}
 	}
 	return nil
+}
+
+// logsStart reports whether a log has a line for the start of a visit of that kind, and not only for its end.
+func logsStart(kind flow.Kind) bool {
+	switch kind {
+	case flow.KindCheck:
+		return true
+	case flow.KindAgent:
+		// Each of its turns has a line.
+	case flow.KindCommit, flow.KindAsk:
+		// The first is quick, and the second shows its question.
+	case flow.KindChoice, flow.KindParallel, flow.KindMap, flow.KindLoop, flow.KindCall:
+		// The nodes under them have lines.
+	}
+	return false
 }
 
 // noteOf returns the lines of an event that every display keeps.

@@ -29,6 +29,7 @@ func NewScreen(out *term.Writer) *Screen { return &Screen{out: out} }
 func (s *Screen) Draw(lasting, frame []styled.Line) {
 	switch {
 	case len(lasting) == 0 && slices.EqualFunc(s.frame, frame, slices.Equal):
+		// Nothing has changed.
 	case len(s.frame) == 0:
 		s.out.Lines(slices.Concat(lasting, frame)...)
 	default:

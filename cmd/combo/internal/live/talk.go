@@ -91,7 +91,9 @@ func (t *Talk) complete(style styled.Style, shown, whole string) {
 	if !fits {
 		t.print()
 	} else if strings.TrimSpace(shown) != "" {
-		rest = strings.TrimPrefix(rest, shown[len(strings.TrimRight(shown, " \t\r\n")):])
+		// The white space at the end of what was shown was trimmed for the comparison, and must not be shown twice.
+		trailing := shown[len(strings.TrimRight(shown, " \t\r\n")):]
+		rest = strings.TrimPrefix(rest, trailing)
 	}
 	if rest != "" {
 		t.write(style, rest)
@@ -103,7 +105,8 @@ func (t *Talk) write(style styled.Style, text string) {
 		t.print()
 	}
 	lines := strings.Split(t.open+strings.ReplaceAll(text, "\r", ""), "\n")
-	t.open, t.style = lines[len(lines)-1], style
+	t.open = lines[len(lines)-1]
+	t.style = style
 	columns, rows := t.screen.out.Size()
 	if columns == 0 {
 		t.screen.out.Printf("%s", text)
@@ -115,7 +118,8 @@ func (t *Talk) write(style styled.Style, text string) {
 	}
 	// A frame that is taller than the screen cannot be redrawn.
 	if open := styled.New(style, t.open); open.Width() > columns*rows/2 {
-		ended, t.open = append(ended, open), ""
+		ended = append(ended, open)
+		t.open = ""
 	}
 	t.draw(ended)
 }
@@ -124,6 +128,7 @@ func (t *Talk) print(lines ...styled.Line) {
 	if columns, _ := t.screen.out.Size(); t.open != "" && columns > 0 {
 		lines = append([]styled.Line{styled.New(t.style, t.open)}, lines...)
 	} else if t.open != "" {
+		// With no terminal the text is already written, and lacks only its line end.
 		lines = append([]styled.Line{nil}, lines...)
 	}
 	t.open = ""
