@@ -35,6 +35,8 @@ func Subject(node *flow.Node) string {
 		return `"` + styled.OneLine(spec.Question) + `"`
 	case *flow.Call:
 		return spec.Flow.Name
+	case *flow.Choice, *flow.Parallel:
+		// The titles of their arms say what there is to say.
 	}
 	return ""
 }
@@ -60,11 +62,14 @@ func Notes(node *flow.Node) []string {
 	case *flow.Ask:
 		n.add(true, string(spec.Form))
 		n.add(spec.Default != nil, fmt.Sprint("default ", spec.Default))
+	case *flow.Choice, *flow.Check, *flow.Commit, *flow.Call:
+		// Their row shows all their settings.
 	}
 	n.add(node.Continue, "goes on if it fails")
 	return n
 }
 
+// notes gathers short phrases, each only if it applies.
 type notes []string
 
 func (n *notes) add(when bool, note string) {
@@ -129,6 +134,10 @@ func armName(node *flow.Node, i int) (name, when string) {
 			return "default", ""
 		}
 		return strconv.Itoa(i + 1), styled.OneLine(spec.Cases[i].When.Text)
+	case *flow.Map, *flow.Loop:
+		// Their one body needs no name.
+	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call:
+		// They have no sequences.
 	}
 	return "", ""
 }

@@ -13,114 +13,140 @@ import (
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/progress"
+	"github.com/combo-flows/combo/runner/sites"
 )
 
 // who returns the agent that a visit ran, or that a node names, else the node's kind. v may be nil.
 func who(node *flow.Node, v *progress.Visit) string {
-	switch {
-	case node.Kind() != flow.KindAgent:
+	if node.Kind() != flow.KindAgent {
 		return string(node.Kind())
-	case v != nil && v.End != nil && v.End.Agent != "":
-		return v.End.Agent
-	case v != nil && len(v.Spans) > 0:
-		if name, _, found := strings.Cut(v.Spans[len(v.Spans)-1].Subagent, "#"); found {
-			return name
-		}
+	}
+	if v != nil && v.Agent() != "" {
+		return v.Agent()
 	}
 	return Subject(node)
 }
 
 // detail says how a node's visit ended, or how far it is.
 func detail(run *progress.Run, v *progress.Visit) string {
+	if v.End == nil {
+		return soFar(run, v)
+	}
 	var n notes
-	switch {
-	case v.End == nil:
-		n.soFar(run, v)
-	case v.End.OK:
-		n.outcome(run, v)
-	case v.End.Error == nil:
-	case (v.End.Error.Kind == journal.Child || v.End.Error.Kind == agent.Stopped) && len(v.Children) > 0:
-		// The step of the origin has the message.
-		if v.Site.Fork() != nil {
-			n.add(true, tally(run, v))
-		}
-	default:
-		n.add(true, preview(v.End.Error.Error()))
+	if v.End.OK {
+		n = outcome(run, v)
+	} else {
+		n = failure(run, v)
 	}
-	if v.End != nil {
-		n.add(!v.End.OK && v.Node.Continue && run.VisitState(v) == progress.Failed, "the run went on")
-		if v.End.Attempts > 1 {
-			return fmt.Sprintf("(attempt %d) %s", v.End.Attempts, strings.Join(n, "; "))
-		}
+	text := strings.Join(n, "; ")
+	if v.End.Attempts > 1 {
+		return fmt.Sprintf("(attempt %d) %s", v.End.Attempts, text)
 	}
-	return strings.Join(n, "; ")
+	return text
 }
 
-func (n *notes) soFar(run *progress.Run, v *progress.Visit) {
-	switch spec := v.Node.Spec.(type) {
+// soFar says how far a visit is that has not ended.
+func soFar(run *progress.Run, v *progress.Visit) string {
+	var n notes
+	switch spec := v.Site.Spec.(type) {
 	case *flow.Agent:
-		n.add(v.Attempt > 1, fmt.Sprintf("attempt %d of %d", v.Attempt, 1+spec.Retry))
+		n.add(v.Attempt > 1, fmt.Sprintf("attempt %d of %d", v.Attempt, max(1+spec.Retry, v.Attempt)))
 		if len(v.Activity) > 0 {
-			n.add(v.Activity[0].CallCount > 0, styled.Count(v.Activity[0].CallCount, "tool call"))
+			calls := v.Activity[0].CallCount
+			n.add(calls > 0, styled.Count(calls, "tool call"))
 		}
 	case *flow.Loop:
 		n.add(true, fmt.Sprintf("iteration %d of at most %d", max(len(v.Arms()), 1), spec.Max))
 	case *flow.Map, *flow.Parallel:
 		n.add(true, tally(run, v))
-	default:
-		n.add(v.Node.Kind() != flow.KindChoice, Subject(v.Node))
+	case *flow.Check, *flow.Commit, *flow.Ask, *flow.Call:
+		n.add(true, Subject(v.Site.Node))
+	case *flow.Choice:
+		// The steps under it show which case it took.
 	}
+	return strings.Join(n, "; ")
 }
 
-func (n *notes) outcome(run *progress.Run, v *progress.Visit) {
-	switch spec := v.Node.Spec.(type) {
+// outcome says what a visit gave that ended ok.
+func outcome(run *progress.Run, v *progress.Visit) notes {
+	var n notes
+	switch spec := v.Site.Spec.(type) {
+	case *flow.Agent, *flow.Commit, *flow.Ask:
+		n.add(true, previewValue(v.End.Output, v.Site.Type))
 	case *flow.Choice:
-		if taken, ok := v.Taken(); ok {
-			name, when := armName(v.Node, taken)
+		if taken, known := v.Taken(); known {
+			name, when := armName(v.Site.Node, taken)
 			n.add(true, Arm{Name: name, When: when}.Title())
 		}
 	case *flow.Loop:
-		how := "converged in "
-		if v.End.Converged != nil && !*v.End.Converged {
-			how = "not converged after "
-		}
-		n.add(true, how+styled.Count(len(v.Arms()), "iteration"))
+		iterations := styled.Count(len(v.Arms()), "iteration")
+		n.add(!unconverged(v), "converged in "+iterations)
+		n.add(unconverged(v), "not converged after "+iterations)
 	case *flow.Map, *flow.Parallel:
 		n.add(true, tally(run, v))
 	case *flow.Call:
 		n.add(true, spec.Flow.Name)
-		n.add(len(v.Children) == 0, previewValue(v.End.Output, v.Node.Type))
+		// A dry run can answer a call whole, and then no step under it shows its output.
+		n.add(len(v.Children) == 0, previewValue(v.End.Output, v.Site.Type))
 	case *flow.Check:
-		result, _ := v.End.Output.(map[string]any)
-		report, _ := result["report"].(string)
+		passed, report := checkResult(v.End)
 		report = strings.TrimSpace(report)
-		n.add(result["passed"] == true, "passed")
-		n.add(result["passed"] != true, "did not pass")
-		n.add(result["passed"] != true && report != "", preview(report[strings.LastIndexByte(report, '\n')+1:]))
-	default:
-		n.add(true, previewValue(v.End.Output, v.Node.Type))
+		n.add(passed, "passed")
+		n.add(!passed, "did not pass")
+		n.add(!passed && report != "", preview(lastLine(report)))
 	}
+	return n
 }
 
+// failure says why a visit did not end ok.
+func failure(run *progress.Run, v *progress.Visit) notes {
+	var n notes
+	if err := v.End.Error; err != nil {
+		// The message is shown once, on the step where the failure began.
+		beganInside := (err.Kind == journal.Child || err.Kind == agent.Stopped) && len(v.Children) > 0
+		if !beganInside {
+			n.add(true, preview(err.Error()))
+		} else if v.Site.Fork() != nil {
+			n.add(true, tally(run, v))
+		}
+	}
+	n.add(v.Site.Continue && run.VisitState(v) == progress.Failed, "the run went on")
+	return n
+}
+
+func checkResult(end *journal.VisitEnd) (passed bool, report string) {
+	result, _ := end.Output.(map[string]any)
+	passed, _ = result["passed"].(bool)
+	report, _ = result["report"].(string)
+	return passed, report
+}
+
+func unconverged(loop *progress.Visit) bool { return loop.End.Converged != nil && !*loop.End.Converged }
+
+// amiss reports whether a visit that ended ok brings bad news.
 func amiss(run *progress.Run, v *progress.Visit) bool {
-	if v.Number > 0 {
+	if v.IsArm() {
 		return v.Unlanded()
 	}
-	switch v.Node.Kind() {
-	case flow.KindCheck:
-		result, _ := v.End.Output.(map[string]any)
-		return result["passed"] != true
-	case flow.KindLoop:
-		return v.End.Converged != nil && !*v.End.Converged
-	case flow.KindMap, flow.KindParallel:
+	switch v.Site.Spec.(type) {
+	case *flow.Check:
+		passed, _ := checkResult(v.End)
+		return !passed
+	case *flow.Loop:
+		return unconverged(v)
+	case *flow.Map, *flow.Parallel:
 		return slices.ContainsFunc(v.Children, func(arm *progress.Visit) bool { return arm.Unlanded() || run.VisitState(arm) != progress.OK })
+	case *flow.Agent, *flow.Choice, *flow.Commit, *flow.Ask, *flow.Call:
+		// No output of theirs is bad news in itself.
 	}
 	return false
 }
 
 // tally counts the arms of a map or a parallel by how they went.
 func tally(run *progress.Run, block *progress.Visit) string {
-	arms, counts, unlanded := block.Arms(), map[progress.State]int{}, 0
+	arms := block.Arms()
+	counts := map[progress.State]int{}
+	unlanded := 0
 	for _, arm := range arms {
 		counts[run.VisitState(arm)]++
 		if arm.Unlanded() {
@@ -137,8 +163,8 @@ func tally(run *progress.Run, block *progress.Visit) string {
 	return strings.Join(n, ", ")
 }
 
-func armLabel(block *flow.Node, number int) string {
-	return strings.TrimPrefix(progress.ArmStep(block, number), "/")
+func armLabel(block *sites.Site, number int) string {
+	return strings.TrimPrefix(block.ArmStep(number), "/")
 }
 
 // armDetail says whether an arm's patch failed to land, and gives its item. arm may be nil.
@@ -147,10 +173,13 @@ func armDetail(block *progress.Visit, number int, arm *progress.Visit) string {
 	if arm.Unlanded() {
 		n.add(true, strings.TrimSuffix("not landed: "+preview(arm.Landing.Refused), ": "))
 	}
-	if spec, ok := block.Node.Spec.(*flow.Map); ok && spec.From == nil {
-		n.add(true, preview(spec.Items[number-1]))
-	} else if ok && number <= len(block.Items) {
-		n.add(true, previewItem(block.Items[number-1], spec.From.Type.Elem))
+	if spec, isMap := block.Site.Spec.(*flow.Map); isMap {
+		switch {
+		case spec.From == nil:
+			n.add(true, preview(spec.Items[number-1]))
+		case number <= len(block.Items):
+			n.add(true, previewItem(block.Items[number-1], spec.From.Type.Elem))
+		}
 	}
 	return strings.Join(n, "; ")
 }

@@ -30,7 +30,8 @@ func RunLines(run *progress.Run, view View) []styled.Line {
 	cells := make([][columns]string, len(steps))
 	var widths [columns]int
 	for i, step := range steps {
-		if cells[i] = step.cells(indent); !step.IsNote() {
+		cells[i] = step.cells(indent)
+		if !step.IsNote() {
 			for c, cell := range cells[i] {
 				widths[c] = max(widths[c], styled.Width(cell))
 			}
@@ -74,6 +75,7 @@ func (s Step) cells(indent string) [columns]string {
 func narrow(widths *[columns]int, limit int) (cramped bool) {
 	const leastDetail = 10
 	total := func() int {
+		// Two spaces come before each column but the first.
 		sum := -2
 		for _, width := range widths {
 			if width > 0 {
@@ -98,7 +100,8 @@ func (s Step) draw(cells [columns]string, widths [columns]int, indent string) st
 	if s.IsNote() {
 		return styled.New(styled.Faint, margin+"↳ "+s.Label)
 	}
-	look, label, detail := s.look(), styled.Plain, styled.Faint
+	look := s.look()
+	label, detail := styled.Plain, styled.Faint
 	switch {
 	case s.State == progress.Pending || s.State == progress.Skipped:
 		label = styled.Faint
@@ -114,12 +117,16 @@ func (s Step) draw(cells [columns]string, widths [columns]int, indent string) st
 		slack := widths[c] - styled.Width(cells[c])
 		switch {
 		case widths[c] == 0:
+			// The column is left out.
 		case cells[c] == "":
 			owed += 2 + widths[c]
 		case c == whoColumn:
-			line, owed = line.Add(styled.Faint, strings.Repeat(" ", owed+2)+cells[c]), slack
+			// A name stands to the left of its column, and a figure to the right.
+			line = line.Add(styled.Faint, strings.Repeat(" ", owed+2)+cells[c])
+			owed = slack
 		default:
-			line, owed = line.Add(styled.Plain, strings.Repeat(" ", owed+2+slack)+cells[c]), 0
+			line = line.Add(styled.Plain, strings.Repeat(" ", owed+2+slack)+cells[c])
+			owed = 0
 		}
 	}
 	if s.Detail != "" {
@@ -133,13 +140,15 @@ func fit(steps []Step, height int) (kept []Step, hidden int) {
 	if height <= 0 || len(steps) <= height {
 		return steps, 0
 	}
+	// Of two that matter as much, the one nearer to the first unfinished node stays.
 	now := max(slices.IndexFunc(steps, func(s Step) bool { return s.State != progress.OK && s.Who != "" }), 0)
+	distance := func(i int) int { return max(i-now, now-i) }
 	order := make([]int, len(steps))
 	for i := range order {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Or(steps[b].weight()-steps[a].weight(), max(a-now, now-a)-max(b-now, now-b))
+		return cmp.Or(steps[b].weight()-steps[a].weight(), distance(a)-distance(b))
 	})
 	order = order[:height-1]
 	slices.Sort(order)
@@ -149,6 +158,7 @@ func fit(steps []Step, height int) (kept []Step, hidden int) {
 	return kept, len(steps) - len(kept)
 }
 
+// weight is how much a step matters: what runs, then what went wrong, then notes, then the rest.
 func (s Step) weight() int {
 	switch {
 	case s.IsNote():
@@ -163,7 +173,8 @@ func (s Step) weight() int {
 
 // Heading draws the run on one line: its state, its flow, and what all its lives have spent.
 func Heading(run *progress.Run, view View) styled.Line {
-	look, total := lookOf(run.State()), run.Total(view.Now)
+	look := lookOf(run.State())
+	total := run.Total(view.Now)
 	line := styled.New(look.style, look.glyph).Add(styled.Strong, " "+run.Flow.Name)
 	if view.NoFigures {
 		return line

@@ -28,6 +28,7 @@ func Duration(ms float64) string {
 	return twoUnits(seconds/day, "d", seconds%day/hour, "h", "d")
 }
 
+// twoUnits writes two numbers with their units, or only the larger, followed by alone, when the smaller is 0.
 func twoUnits(large int64, between string, small int64, after, alone string) string {
 	if small == 0 {
 		return fmt.Sprint(large, alone)

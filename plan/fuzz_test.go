@@ -23,7 +23,8 @@ func FuzzJournal(f *testing.F) {
 	var written []byte
 	for i, entry := range whole.Journal {
 		written, err = journal.AppendLine(written, entry)
-		if must(f, err); i%8 == 0 {
+		must(f, err)
+		if i%8 == 0 {
 			f.Add(string(written) + `{"type":"visit_e`)
 		}
 	}
@@ -41,9 +42,9 @@ func FuzzJournal(f *testing.F) {
 		if again, _, err := journal.Parse([]byte(data[:kept] + "\n" + `{"type":"life_start"}`)); err != nil || len(again) != len(entries)+1 {
 			t.Fatalf("%d entries and one more were read as %d: %v", len(entries), len(again), err)
 		}
-		fold := progress.New(build, entries...)
-		fits(t, plan.RunLines(fold, plan.View{Width: 40, Height: 10}), 40, 10)
-		must(t, html.Write(io.Discard, html.Run{Progress: fold}))
+		run := progress.New(build, entries...)
+		fits(t, plan.RunLines(run, plan.View{Width: 40, Height: 10}), 40, 10)
+		must(t, html.Write(io.Discard, html.Run{Progress: run}))
 		_, _ = dryrun.Run(t.Context(), tree, dryrun.Options{Input: "x", From: entries})
 	})
 }

@@ -18,10 +18,10 @@ import (
 	"github.com/combo-flows/combo/runner/sites"
 )
 
-// TestTheWalkersJournals folds what the real walker writes for each conformance case, an entry at a time.
+// TestTheWalkersJournals draws what the real walker writes for each conformance case, an entry at a time.
 func TestTheWalkersJournals(t *testing.T) {
 	paths, _ := filepath.Glob("../testdata/conformance/dryrun/*.txtar")
-	folded := 0
+	drawn := 0
 	for _, path := range paths {
 		archive, err := txtar.ParseFile(path)
 		must(t, err)
@@ -37,21 +37,21 @@ func TestTheWalkersJournals(t *testing.T) {
 		if err != nil {
 			continue // The case is of a resume that is refused.
 		}
-		folded++
+		drawn++
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			fold := progress.New(f, options.From...)
+			run := progress.New(f, options.From...)
 			for _, entry := range result.Journal {
-				fold.Add(entry)
-				fits(t, plan.RunLines(fold, plan.View{Width: 20, Height: 5}), 20, 5)
+				run.Add(entry)
+				fits(t, plan.RunLines(run, plan.View{Width: 20, Height: 5}), 20, 5)
 			}
-			showsEveryEnd(t, fold, result.Journal)
-			if got, want := fold.Lives[len(fold.Lives)-1].Usage().Turns, result.End.Usage.Turns; got != want {
+			showsEveryEnd(t, run, result.Journal)
+			if got, want := run.Lives[len(run.Lives)-1].Usage().Turns, result.End.Usage.Turns; got != want {
 				t.Errorf("counted %d turns, and the walker %d", got, want)
 			}
 		})
 	}
-	if folded < 100 {
-		t.Errorf("only %d cases ran", folded)
+	if drawn < 100 {
+		t.Errorf("only %d cases ran", drawn)
 	}
 }
 
@@ -64,17 +64,18 @@ func fits(t *testing.T, lines []styled.Line, width, height int) {
 	}
 }
 
-func showsEveryEnd(t *testing.T, fold *progress.Run, entries []journal.Entry) {
+func showsEveryEnd(t *testing.T, run *progress.Run, entries []journal.Entry) {
 	t.Helper()
 	view, shown := plan.View{Every: true}, map[string]progress.State{}
-	for _, step := range plan.Steps(fold, view) {
-		if shown[step.Path] = step.State; step.State == progress.Running {
-			t.Errorf("%s is %s:\n%s", step.Path, step.State, styled.Join(plan.RunLines(fold, view)))
+	for _, step := range plan.Steps(run, view) {
+		shown[step.Path] = step.State
+		if step.State == progress.Running {
+			t.Errorf("%s is %s:\n%s", step.Path, step.State, styled.Join(plan.RunLines(run, view)))
 		}
 	}
 	for _, entry := range entries {
 		if end, ok := entry.(*journal.VisitEnd); ok && (shown[end.Path] == "" || (shown[end.Path] == progress.OK) != end.OK) {
-			t.Errorf("%s is shown as %q:\n%s", end.Path, shown[end.Path], styled.Join(plan.RunLines(fold, view)))
+			t.Errorf("%s is shown as %q:\n%s", end.Path, shown[end.Path], styled.Join(plan.RunLines(run, view)))
 		}
 	}
 }

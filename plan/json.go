@@ -66,7 +66,8 @@ func appendNodes(nodes []DocumentNode, arm Arm) []DocumentNode {
 			File: faults.PathOf(n.Decl.File), Line: n.Decl.File.LineOf(n.Decl.Span.Start),
 		}
 		if spec, ok := n.Spec.(*flow.Agent); ok {
-			node.Agents, node.Delegates = agentNames(spec), delegates(spec)
+			node.Agents = agentNames(spec)
+			node.Delegates = delegates(spec)
 		}
 		nodes = append(nodes, node)
 		for _, inner := range row.Arms {

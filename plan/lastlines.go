@@ -21,7 +21,8 @@ func LastLines(end *journal.RunEnd, unmet string) (lines []styled.Line) {
 	case end.Error != nil:
 		// What git or a script printed may take several lines.
 		first, rest, _ := strings.Cut(end.Error.Error(), "\n")
-		return append(append(lines, bad.Add(styled.Plain, end.Path+": "+first)), styled.Lines(styled.Plain, "    ", rest)...)
+		lines = append(lines, bad.Add(styled.Plain, end.Path+": "+first))
+		return append(lines, styled.Lines(styled.Plain, "    ", rest)...)
 	case end.Paused != "":
 		return append(lines, styled.New(styled.Warning, "paused ("+string(end.Paused)+") ").Add(styled.Plain, "at "+end.Path+": "+end.Why))
 	case unmet != "":

@@ -13,6 +13,8 @@ type look struct {
 
 func lookOf(s progress.State) look {
 	switch s {
+	case progress.Pending:
+		return look{"○", styled.Faint}
 	case progress.Skipped:
 		return look{"–", styled.Faint}
 	case progress.OK:
@@ -26,7 +28,7 @@ func lookOf(s progress.State) look {
 	case progress.Running:
 		return look{"●", styled.Accent}
 	}
-	return look{"○", styled.Faint}
+	return look{"?", styled.Faint}
 }
 
 // Glyph returns the state's one-cell sign.

@@ -1,8 +1,3 @@
-// Package plan shows a checked flow: as rows before it runs ([New]), and as
-// those rows filling in as it runs ([RunLines]).
-//
-// The live view, `combo dry-run`, `combo show`, the HTML report and the editor
-// all draw the same [progress.Run].
 package plan
 
 import (
@@ -110,18 +105,23 @@ func (b builder) row(node *flow.Node, path string, in scope) *Row {
 	switch spec := node.Spec.(type) {
 	case *flow.Agent:
 		limits := in.limits.At(spec)
-		row.Model, row.FlowModel = cmp.Or(spec.Model, in.model), in.model
-		row.Timeout, row.MaxRequests = limits.Timeout, limits.MaxRequests
+		row.Model = cmp.Or(spec.Model, in.model)
+		row.FlowModel = in.model
+		row.Timeout = limits.Timeout
+		row.MaxRequests = limits.MaxRequests
 	case *flow.Check:
 		row.Timeout = spec.Timeout
 	case *flow.Ask:
 		row.Timeout = spec.Timeout
 	case *flow.Call:
 		callee := in.enter(spec.Flow)
-		if row.SameAs = b.shown[callee]; row.SameAs == "" {
+		row.SameAs = b.shown[callee]
+		if row.SameAs == "" {
 			b.shown[callee] = path
 			row.Arms = []Arm{{Rows: b.rows(spec.Flow.Nodes, path, callee)}}
 		}
+	case *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop, *flow.Commit:
+		// They have no model and no timeout of their own.
 	}
 	for i, nodes := range node.Sequences() {
 		name, when := armName(node, i)

@@ -32,19 +32,19 @@ func must(t testing.TB, err error) {
 }
 
 // drawings are the files that a case may expect.
-func drawings(t *testing.T, fold *progress.Run) map[string]string {
+func drawings(t *testing.T, run *progress.Run) map[string]string {
 	now := time.Date(2027, 1, 2, 7, 0, 19, 0, time.UTC)
 	frame := func(view plan.View) string {
-		return styled.Join(append([]styled.Line{plan.Heading(fold, view)}, plan.RunLines(fold, view)...))
+		return styled.Join(append([]styled.Line{plan.Heading(run, view)}, plan.RunLines(run, view)...))
 	}
-	usage, err := json.MarshalIndent(fold.Summary(), "", " ")
+	usage, err := json.MarshalIndent(run.Summary(), "", " ")
 	must(t, err)
 	return map[string]string{
-		"plan":       styled.Join(plan.New(fold.Flow).Lines()),
+		"plan":       styled.Join(plan.New(run.Flow).Lines()),
 		"every":      frame(plan.View{Every: true, NoFigures: true}),
 		"folded":     frame(plan.View{Now: now}),
 		"narrow":     frame(plan.View{Now: now, Width: 24, Height: 8}),
-		"usage":      styled.Join(plan.UsageLines(fold.Summary())),
+		"usage":      styled.Join(plan.UsageLines(run.Summary())),
 		"usage.json": string(usage) + "\n",
 	}
 }
@@ -58,13 +58,18 @@ func TestDrawings(t *testing.T) {
 			files := checktest.FromArchive(archive)
 			entries, _, err := journal.Parse([]byte(files["journal.jsonl"]))
 			must(t, err)
-			fold := progress.New(checktest.Flow(t, files, "f"), entries...)
+			// A case with no flow is a job.
+			f := flow.Job("job")
+			if files[".pi/flows/f.md"] != "" {
+				f = checktest.Flow(t, files, "f")
+			}
+			run := progress.New(f, entries...)
 			for line := range strings.Lines(files["events.jsonl"]) {
 				var event agent.Event
 				must(t, json.Unmarshal([]byte(line), &event))
-				fold.See(event)
+				run.See(event)
 			}
-			drawn := drawings(t, fold)
+			drawn := drawings(t, run)
 			for i, file := range archive.Files {
 				if got, expected := drawn[file.Name]; expected && *update {
 					archive.Files[i].Data = []byte(got)
@@ -100,7 +105,8 @@ func TestRepeatedCallsAreDrawnOnce(t *testing.T) {
 }
 
 func TestFigures(t *testing.T) {
-	got := fmt.Sprintln(plan.Duration(999.9), plan.Duration(1000), plan.Duration(9990), plan.Duration(72e3), plan.Duration(72e5), plan.Duration(flow.Saturated),
+	got := fmt.Sprintln(plan.Duration(999.9), plan.Duration(1000), plan.Duration(9990),
+		plan.Duration(72e3), plan.Duration(72e5), plan.Duration(flow.Saturated),
 		plan.Tokens(999), plan.Tokens(9949), plan.Tokens(9950), plan.Tokens(999500), plan.Tokens(agent.Unknown()),
 		plan.Cost(0), plan.Cost(0.0001), plan.Cost(0.12), plan.Cost(0.9999), plan.Cost(agent.Unknown()))
 	if want := "999ms 1s 9.9s 1m12s 2h 104249991d8h 999 9.9k 10k 1.0M ? $0.00 <$0.001 $0.120 $1.00 $?\n"; got != want {
@@ -118,8 +124,9 @@ func BenchmarkPlan(b *testing.B) {
 	}
 }
 
-func BenchmarkFold(b *testing.B) {
-	f := checktest.Text(b, "---\nname: f\ndescription: d\ninput: [string]\nnodes: [{id: each, map-from: input, max: 100000, do: [{id: look, agent: reader}]}]\n---\n## look\nLook.\n")
+func BenchmarkRunLines(b *testing.B) {
+	f := checktest.Text(b, "---\nname: f\ndescription: d\ninput: [string]\n"+
+		"nodes: [{id: each, map-from: input, max: 100000, do: [{id: look, agent: reader}]}]\n---\n## look\nLook.\n")
 	for _, visits := range []int{1000, 100000} {
 		var entries []journal.Entry
 		for i := range visits {
@@ -130,10 +137,10 @@ func BenchmarkFold(b *testing.B) {
 				plan.RunLines(progress.New(f, entries...), plan.View{Every: true, NoFigures: true})
 			}
 		})
-		fold := progress.New(f, entries...)
+		run := progress.New(f, entries...)
 		b.Run(fmt.Sprint("frame/", visits), func(b *testing.B) {
 			for b.Loop() {
-				plan.RunLines(fold, plan.View{Width: 100, Height: 40})
+				plan.RunLines(run, plan.View{Width: 100, Height: 40})
 			}
 		})
 	}

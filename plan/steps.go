@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/combo-flows/combo/check/flow"
@@ -61,96 +60,16 @@ type View struct {
 
 // Steps returns the run in the order of its flow. What has not started shows as its plan.
 func Steps(run *progress.Run, view View) []Step {
-	w := stepper{Run: run, view: view}
-	state := run.State()
-	w.sequence(run.Flow.Nodes, place{over: state == progress.OK || state == progress.Failed})
+	l := stepList{run: run, view: view}
 	if run.Flow.IsJob() {
-		w.jobTurns()
-	}
-	return w.steps
-}
-
-type stepper struct {
-	*progress.Run
-	view  View
-	steps []Step
-}
-
-// place is where a sequence is.
-type place struct {
-	path, node string
-	depth      int
-	// over is whether the block around it has ended, so that nothing more will start.
-	over bool
-}
-
-func (p place) unstarted() progress.State {
-	if p.over {
-		return progress.Skipped
-	}
-	return progress.Pending
-}
-
-func (w *stepper) sequence(nodes []*flow.Node, in place) {
-	for _, node := range nodes {
-		at := place{join(in.path, node.ID), join(in.node, node.ID), in.depth, in.over}
-		if v := w.Visit(at.path); w.VisitState(v) != progress.Pending {
-			w.visit(v, at)
-		} else {
-			w.planned(node, at)
+		for _, turn := range run.Turns() {
+			l.addVisit(turn, place{path: turn.Path})
 		}
+		return l.steps
 	}
-}
-
-// planned shows a node that has not started. A callee is left closed, which keeps the work linear.
-func (w *stepper) planned(node *flow.Node, at place) {
-	step := Step{Depth: at.depth, Path: at.path, Node: at.node, State: at.unstarted(), Label: node.ID, Who: who(node, nil)}
-	if node.Kind() != flow.KindAgent {
-		step.Detail = Subject(node)
-	}
-	w.steps = append(w.steps, step)
-	for _, sequence := range node.Sequences() {
-		for _, inner := range sequence {
-			if !at.over {
-				w.planned(inner, place{path: join(at.path, inner.ID), node: join(at.node, inner.ID), depth: at.depth + 1})
-			}
-		}
-	}
-}
-
-func (w *stepper) visit(v *progress.Visit, at place) {
-	step := w.stepOf(v, at.depth)
-	w.steps = append(w.steps, step)
-	// What a stopped run left out is still to come, when it is resumed.
-	inside := place{at.path, at.node, at.depth + 1, v.End != nil && (step.State != progress.Stopped || w.State() != progress.Stopped)}
-	if w.view.Every {
-		w.notes(describeNotes(v.Notes), inside.depth, step.State)
-	} else if step.State == progress.OK && !step.Amiss {
-		return
-	}
-	if step.State == progress.Running {
-		for _, a := range v.Activity {
-			w.notes(describeActivity(a), inside.depth, progress.Running)
-		}
-	}
-	switch spec := v.Node.Spec.(type) {
-	case *flow.Choice:
-		if taken, ok := v.Taken(); ok {
-			w.sequence(v.Node.Sequences()[taken], inside)
-		}
-	case *flow.Call:
-		if len(v.Children) > 0 {
-			w.sequence(spec.Flow.Nodes, inside)
-		}
-	case *flow.Loop, *flow.Map, *flow.Parallel:
-		w.arms(v, inside)
-	}
-}
-
-func (w *stepper) notes(texts []string, depth int, state progress.State) {
-	for _, text := range texts {
-		w.steps = append(w.steps, Step{Depth: depth, State: state, Label: preview(text)})
-	}
+	state := run.State()
+	l.addSequence(run.Flow.Nodes, place{over: state == progress.OK || state == progress.Failed})
+	return l.steps
 }
 
 // StepAt returns the step of one visit path, if it has started.
@@ -159,83 +78,204 @@ func StepAt(run *progress.Run, path string, view View) (Step, bool) {
 	if run.VisitState(v) == progress.Pending {
 		return Step{}, false
 	}
-	return (&stepper{Run: run, view: view}).stepOf(v, 0), true
+	return stepOf(run, v, view), true
 }
 
-func (w *stepper) stepOf(v *progress.Visit, depth int) Step {
-	step := Step{Depth: depth, Path: v.Path, Node: v.Site.Path, State: w.VisitState(v)}
-	if v.Number > 0 {
-		step.Label, step.Detail = armLabel(v.Node, v.Number), armDetail(v.Parent, v.Number, v)
+// stepOf returns the step of a visit that has started, at depth 0.
+func stepOf(run *progress.Run, v *progress.Visit, view View) Step {
+	step := Step{Path: v.Path, Node: v.Site.Path, State: run.VisitState(v)}
+	step.Amiss = step.State == progress.OK && amiss(run, v)
+	if v.IsArm() {
+		step.Label = armLabel(v.Site, v.Number)
+		step.Detail = armDetail(v.Parent, v.Number, v)
 	} else {
-		step.Label, step.Who, step.Detail = v.Node.ID, who(v.Node, v), detail(w.Run, v)
+		step.Label = v.Site.ID
+		step.Who = who(v.Site.Node, v)
+		step.Detail = detail(run, v)
 	}
-	if step.Amiss = step.State == progress.OK && amiss(w.Run, v); w.view.NoFigures {
+	if view.NoFigures {
 		return step
 	}
 	step.Usage = v.Spent()
-	if v.End != nil {
+	span := v.LastSpan()
+	switch {
+	case v.End != nil:
 		step.WallMs = v.End.WallMs
-	} else if step.State == progress.Running && len(v.Spans) > 0 && !w.view.Now.IsZero() {
-		if span := v.Spans[len(v.Spans)-1]; span.Started {
-			step.WallMs = float64(w.view.Now.Sub(span.Life.StartedAt).Milliseconds()) - span.StartMs
-		}
+	case step.State == progress.Running && span != nil && span.Started && !view.Now.IsZero():
+		step.WallMs = float64(view.Now.Sub(span.Life.StartedAt).Milliseconds()) - span.StartMs
 	}
 	return step
 }
 
-// arms shows a block's iterations, items or branches.
-func (w *stepper) arms(block *progress.Visit, in place) {
+// stepList gathers the steps of a run.
+type stepList struct {
+	run   *progress.Run
+	view  View
+	steps []Step
+}
+
+// place is where a node or a sequence is.
+type place struct {
+	// path is the visit path, and node the node path.
+	path, node string
+	depth      int
+	// over is whether the block around it has ended, so that nothing more will start.
+	over bool
+}
+
+// of returns the place of a node in the sequence at p.
+func (p place) of(node *flow.Node) place {
+	return place{join(p.path, node.ID), join(p.node, node.ID), p.depth, p.over}
+}
+
+// unstarted returns the state of what has not started at p.
+func (p place) unstarted() progress.State {
+	if p.over {
+		return progress.Skipped
+	}
+	return progress.Pending
+}
+
+func (l *stepList) addSequence(nodes []*flow.Node, in place) {
+	for _, node := range nodes {
+		at := in.of(node)
+		if v := l.run.Visit(at.path); l.run.VisitState(v) != progress.Pending {
+			l.addVisit(v, at)
+		} else {
+			l.addPlanned(node, at)
+		}
+	}
+}
+
+// addPlanned adds a node that has not started. A callee is left closed, which keeps the work linear.
+func (l *stepList) addPlanned(node *flow.Node, at place) {
+	step := Step{Depth: at.depth, Path: at.path, Node: at.node, State: at.unstarted(), Label: node.ID, Who: who(node, nil)}
+	// An agent's subject is its name, which Who has.
+	if node.Kind() != flow.KindAgent {
+		step.Detail = Subject(node)
+	}
+	l.steps = append(l.steps, step)
+	if at.over {
+		return
+	}
+	inside := at
+	inside.depth++
+	for _, sequence := range node.Sequences() {
+		for _, inner := range sequence {
+			l.addPlanned(inner, inside.of(inner))
+		}
+	}
+}
+
+// addStep adds the step of a visit or an arm that has started, and returns it.
+func (l *stepList) addStep(v *progress.Visit, depth int) Step {
+	step := stepOf(l.run, v, l.view)
+	step.Depth = depth
+	l.steps = append(l.steps, step)
+	return step
+}
+
+// addVisit adds a node's visit, and what is under it.
+func (l *stepList) addVisit(v *progress.Visit, at place) {
+	step := l.addStep(v, at.depth)
+	if !l.view.Every && step.State == progress.OK && !step.Amiss {
+		return
+	}
+	// What a stopped run left out is still to come, when it is resumed.
+	resumable := step.State == progress.Stopped && l.run.State() == progress.Stopped
+	inside := place{at.path, at.node, at.depth + 1, v.End != nil && !resumable}
+	if l.view.Every {
+		l.addNotes(describeNotes(v.Notes), inside.depth, step.State)
+	}
+	if step.State == progress.Running {
+		for _, a := range v.Activity {
+			l.addNotes(describeActivity(a), inside.depth, progress.Running)
+		}
+	}
+	switch spec := v.Site.Spec.(type) {
+	case *flow.Choice:
+		if taken, known := v.Taken(); known {
+			l.addSequence(v.Site.Sequences()[taken], inside)
+		}
+	case *flow.Call:
+		// A call that a dry run answered whole has nothing under it.
+		if len(v.Children) > 0 {
+			l.addSequence(spec.Flow.Nodes, inside)
+		}
+	case *flow.Loop, *flow.Map, *flow.Parallel:
+		l.addArms(v, inside)
+	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Ask:
+		// They hold no nodes.
+	}
+}
+
+func (l *stepList) addNotes(texts []string, depth int, state progress.State) {
+	for _, text := range texts {
+		l.steps = append(l.steps, Step{Depth: depth, State: state, Label: preview(text)})
+	}
+}
+
+// addArms adds a block's iterations, items or branches. A long row of arms that are alike becomes one step.
+func (l *stepList) addArms(block *progress.Visit, in place) {
 	const longRow = 4
 	arms := block.Arms()
 	for first := 0; first < len(arms); {
-		state, last := w.VisitState(arms[first]), first
-		alike := state == progress.Pending || state == progress.OK && !w.view.Every
-		for alike && last+1 < len(arms) && w.VisitState(arms[last+1]) == state && !arms[last].Unlanded() && !arms[last+1].Unlanded() {
-			last++
+		row := arms[first : first+l.countAlike(arms[first:])]
+		if len(row) >= longRow {
+			l.addRow(block, row, first+1, in)
+		} else {
+			for i, arm := range row {
+				l.addArm(block, arm, first+1+i, in)
+			}
 		}
-		if last-first+1 >= longRow {
-			w.row(block, arms, first, last, in)
-			first = last + 1
-		}
-		for ; first <= last; first++ {
-			w.arm(block, arms[first], first+1, in)
-		}
+		first += len(row)
 	}
 }
 
-// row shows the arms from first to last, which are alike, as one step.
-func (w *stepper) row(block *progress.Visit, arms []*progress.Visit, first, last int, in place) {
-	step := Step{
-		Depth: in.depth, Path: block.Path + progress.ArmStep(block.Node, first+1), Node: in.node, State: in.unstarted(),
-		Label: armLabel(block.Node, first+1) + "…" + armLabel(block.Node, last+1), Detail: fmt.Sprintf("%d not started", last-first+1),
+// countAlike counts the first arm and those after it that could share its step: they are all still to start, or all ended well.
+func (l *stepList) countAlike(arms []*progress.Visit) int {
+	state := l.run.VisitState(arms[0])
+	mayShare := state == progress.Pending || state == progress.OK && !l.view.Every
+	if !mayShare || arms[0].Unlanded() {
+		return 1
 	}
-	if w.VisitState(arms[first]) == progress.OK {
-		step.State, step.Detail = progress.OK, strconv.Itoa(last-first+1)+" ok"
-		for _, arm := range arms[first : last+1] {
+	count := 1
+	for count < len(arms) && l.run.VisitState(arms[count]) == state && !arms[count].Unlanded() {
+		count++
+	}
+	return count
+}
+
+// addRow adds arms that are alike as one step. The first of them has that number.
+func (l *stepList) addRow(block *progress.Visit, row []*progress.Visit, number int, in place) {
+	step := unstartedArm(block, number, in)
+	step.Label += "…" + armLabel(block.Site, number+len(row)-1)
+	step.Detail = fmt.Sprintf("%d not started", len(row))
+	if l.run.VisitState(row[0]) == progress.OK {
+		step.State = progress.OK
+		step.Detail = fmt.Sprintf("%d ok", len(row))
+		for _, arm := range row {
 			step.Usage = step.Usage.Add(arm.Spent())
 		}
 	}
-	w.steps = append(w.steps, step)
+	l.steps = append(l.steps, step)
 }
 
-func (w *stepper) arm(block, arm *progress.Visit, number int, in place) {
-	if w.VisitState(arm) == progress.Pending {
-		w.steps = append(w.steps, Step{
-			Depth: in.depth, Path: block.Path + progress.ArmStep(block.Node, number), Node: in.node, State: in.unstarted(),
-			Label: armLabel(block.Node, number), Detail: armDetail(block, number, nil),
-		})
+// addArm adds one arm, which is nil if it has not started, and its nodes.
+func (l *stepList) addArm(block, arm *progress.Visit, number int, in place) {
+	if l.run.VisitState(arm) == progress.Pending {
+		l.steps = append(l.steps, unstartedArm(block, number, in))
 		return
 	}
-	step := w.stepOf(arm, in.depth)
-	w.steps = append(w.steps, step)
-	if step.State != progress.Skipped && (w.view.Every || step.State != progress.OK) {
-		w.sequence(arm.Body(), place{arm.Path, in.node, in.depth + 1, in.over || step.State == progress.Failed})
+	step := l.addStep(arm, in.depth)
+	if step.State != progress.Skipped && (l.view.Every || step.State != progress.OK) {
+		l.addSequence(arm.Body(), place{arm.Path, in.node, in.depth + 1, in.over || step.State == progress.Failed})
 	}
 }
 
-// jobTurns shows a job's turns in the order in which they started.
-func (w *stepper) jobTurns() {
-	for _, v := range w.Turns() {
-		w.visit(v, place{path: v.Path})
+func unstartedArm(block *progress.Visit, number int, in place) Step {
+	return Step{
+		Depth: in.depth, Path: block.Path + block.Site.ArmStep(number), Node: in.node, State: in.unstarted(),
+		Label: armLabel(block.Site, number), Detail: armDetail(block, number, nil),
 	}
 }

@@ -69,7 +69,8 @@ func (t *table) row(row *Row, indent string) {
 	for i, model := range models {
 		models[i] = cmp.Or(model, "default")
 	}
-	timeout, notes := "", Notes(row.Node)
+	notes := Notes(row.Node)
+	timeout := ""
 	if row.Timeout > 0 {
 		timeout = Duration(float64(row.Timeout.Milliseconds()))
 	}

@@ -25,7 +25,9 @@ type SheetRow struct {
 
 // Sheets returns the summary by node, by subagent and by life.
 func Sheets(s progress.Summary) (nodes, subagents, lives Sheet) {
-	nodes, subagents, lives = newSheet("node", "visits"), newSheet("subagent", "requests"), newSheet("life", "at once")
+	nodes = newSheet("node", "visits")
+	subagents = newSheet("subagent", "requests")
+	lives = newSheet("life", "at once")
 	for _, node := range s.Nodes {
 		nodes.add(0, node.Node, node.Visits, node.Usage)
 	}
@@ -73,7 +75,8 @@ func UsageLines(s progress.Summary) []styled.Line {
 	nodes, _, lives := Sheets(s)
 	lines := nodes.lines()
 	if len(s.Lives) > 1 {
-		lines = append(append(lines, nil), lives.lines()...)
+		lines = append(lines, nil)
+		lines = append(lines, lives.lines()...)
 	}
 	return slices.Concat(lines, []styled.Line{nil, styled.New(styled.Plain, atOnce(s.Parallelism))}, UnfinishedLines(s.Unfinished))
 }

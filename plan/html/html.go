@@ -53,17 +53,17 @@ type page struct {
 
 // Write writes the page.
 func Write(w io.Writer, run Run) error {
-	fold := run.Progress
-	p := page{Run: run, State: fold.State(), End: fold.End(), Summary: fold.Summary(), Input: show(run.Input, fold.Flow.Input)}
+	r := run.Progress
+	p := page{Run: run, State: r.State(), End: r.End(), Summary: r.Summary(), Input: show(run.Input, r.Flow.Input)}
 	if p.End != nil {
-		p.Output = show(p.End.Output, fold.Flow.Output())
+		p.Output = show(p.End.Output, r.Flow.Output())
 	}
 	nodes, subagents, lives := plan.Sheets(p.Summary)
 	p.Sheets = []plan.Sheet{nodes, subagents, lives}
-	p.Diagram = boxes(plan.New(fold.Flow).Rows, fold.NodeStates())
+	p.Diagram = boxes(plan.New(r.Flow).Rows, r.NodeStates())
 	var anchors map[string]string
 	p.Subagents, anchors = transcripts(run.Transcripts)
-	p.Timeline = newTimeline(fold, anchors)
+	p.Timeline = newTimeline(r, anchors)
 
 	var text strings.Builder
 	if err := pageTemplate().Execute(&text, p); err != nil {

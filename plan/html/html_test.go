@@ -32,7 +32,8 @@ func TestTextStaysText(t *testing.T) {
 			&journal.Request{Path: visit, Subagent: text, Model: text},
 			&journal.VisitEnd{Visit: journal.Visit{Path: visit}, Error: failure, Agent: text, StartMs: 100, WallMs: 200},
 			&journal.RunEnd{
-				Setback: journal.Setback{Error: failure, Path: text}, Unlanded: []journal.Copy{{Path: text, Branch: text}}, Usage: agent.Usage{WallMs: 400},
+				Setback: journal.Setback{Error: failure, Path: text}, Unlanded: []journal.Copy{{Path: text, Branch: text}},
+				Usage: agent.Usage{WallMs: 400},
 			},
 		),
 		Transcripts: [][]agent.Entry{nil, {
@@ -40,7 +41,10 @@ func TestTextStaysText(t *testing.T) {
 			{Type: agent.TurnEntry, Visit: visit, Model: text},
 			{Type: agent.StateEntry, Key: agent.SystemPrompt, Text: "system " + text},
 			{Type: agent.MessageEntry, Message: &agent.Message{Role: agent.UserRole, Text: "prompt " + text}},
-			{Type: agent.MessageEntry, Message: &agent.Message{Role: agent.AssistantRole, Text: "reply " + text, Thinking: "thought " + text, Calls: []agent.Call{{Tool: text, Arguments: "arguments " + text}}}},
+			{Type: agent.MessageEntry, Message: &agent.Message{
+				Role: agent.AssistantRole, Text: "reply " + text, Thinking: "thought " + text,
+				Calls: []agent.Call{{Tool: text, Arguments: "arguments " + text}},
+			}},
 			{Type: agent.MessageEntry, Message: &agent.Message{Role: agent.ToolRole, Tool: text, Text: "result " + text}},
 			{Type: agent.CompactionEntry, Text: "summary " + text},
 			{Type: agent.TurnEndEntry, Error: failure},

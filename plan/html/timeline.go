@@ -33,28 +33,34 @@ type bar struct {
 	Kind, Title string
 }
 
-func newTimeline(fold *progress.Run, anchors map[string]string) timeline {
+func newTimeline(run *progress.Run, anchors map[string]string) timeline {
 	var t timeline
-	starts := make([]float64, len(fold.Lives))
-	for i, life := range fold.Lives {
+	starts := make([]float64, len(run.Lives))
+	for i, life := range run.Lives {
 		starts[i] = t.WallMs
 		t.WallMs += life.Usage().WallMs
 	}
 	percent := func(ms float64) float64 { return float64(int(10000*ms/max(t.WallMs, 1e-3))) / 100 }
-	bars, whole := map[string][]bar{}, map[string]string{}
-	for i, life := range fold.Lives {
+	bars := map[string][]bar{}
+	whole := map[string]string{}
+	for i, life := range run.Lives {
 		if i > 0 {
 			t.Resumes = append(t.Resumes, percent(starts[i]))
 		}
 		for _, span := range life.Spans {
-			if span.End != nil {
-				whole[span.Path] = wholeOutcome(span.End)
-				title := fmt.Sprintf("%s: %s, from %s", span.Path, plan.Duration(span.End.WallMs), plan.Duration(starts[i]+span.StartMs))
-				bars[span.Path] = append(bars[span.Path], bar{percent(starts[i] + span.StartMs), percent(span.End.WallMs), fold.SpanState(span), span.Kind, title})
+			// A journal has a visit's times only with its end.
+			if span.End == nil {
+				continue
 			}
+			startMs := starts[i] + span.StartMs
+			whole[span.Path] = wholeOutcome(span.End)
+			bars[span.Path] = append(bars[span.Path], bar{
+				Left: percent(startMs), Width: percent(span.End.WallMs), State: run.SpanState(span), Kind: span.Kind,
+				Title: fmt.Sprintf("%s: %s, from %s", span.Path, plan.Duration(span.End.WallMs), plan.Duration(startMs)),
+			})
 		}
 	}
-	for _, step := range plan.Steps(fold, plan.View{Every: true}) {
+	for _, step := range plan.Steps(run, plan.View{Every: true}) {
 		t.Rows = append(t.Rows, timelineRow{step, anchors[step.Path], bars[step.Path], whole[step.Path]})
 	}
 	return t

@@ -27,7 +27,8 @@ type block struct {
 func transcripts(all [][]agent.Entry) ([]transcript, map[string]string) {
 	all = slices.DeleteFunc(slices.Clone(all), func(entries []agent.Entry) bool { return len(entries) == 0 })
 	slices.SortStableFunc(all, func(a, b []agent.Entry) int { return a[0].At.Compare(b[0].At) })
-	list, anchors := make([]transcript, len(all)), map[string]string{}
+	list := make([]transcript, len(all))
+	anchors := map[string]string{}
 	for i, entries := range all {
 		t := &list[i]
 		t.Subagent, t.Parent = entries[0].Subagent, entries[0].Parent

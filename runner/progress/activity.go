@@ -16,9 +16,11 @@ func (r *Run) See(event agent.Event) {
 	i := slices.IndexFunc(v.Activity, func(a *Activity) bool { return a.Subagent == event.Subagent })
 	if i < 0 {
 		i = len(v.Activity)
-		v.Activity = append(v.Activity, &Activity{Subagent: event.Subagent, Delegate: event.Subagent != v.Spans[len(v.Spans)-1].Subagent})
+		isDelegate := event.Subagent != v.LastSpan().Subagent
+		v.Activity = append(v.Activity, &Activity{Subagent: event.Subagent, Delegate: isDelegate})
 	}
-	if v.Activity[i].see(event); event.Type == agent.TurnEnded {
+	v.Activity[i].see(event)
+	if event.Type == agent.TurnEnded {
 		v.Activity = slices.Delete(v.Activity, i, i+1)
 	}
 }
@@ -46,6 +48,7 @@ const (
 func (a *Activity) see(event agent.Event) {
 	switch event.Type {
 	case agent.TurnQueued, agent.TurnStarted, agent.ThinkingDelta, agent.Compacted:
+		// The event itself says it all.
 	case agent.TextDelta:
 		a.Reply += event.Text
 		a.Reply = a.Reply[max(len(a.Reply)-keptReplyBytes, 0):]
@@ -55,8 +58,10 @@ func (a *Activity) see(event agent.Event) {
 		a.CallCount++
 		a.Reply = ""
 	case agent.RequestRetried:
+		// The reply starts again.
 		a.Reply = ""
 	default:
+		// The rest change nothing of what it is doing.
 		return
 	}
 	a.Latest = event

@@ -7,16 +7,20 @@ import (
 	"github.com/combo-flows/combo/runner/sites"
 )
 
-// jobTurn makes the visit of one turn of a [flow.Job], such as "scout#1.2". Its agent stands for its node.
-func (r *Run) jobTurn(path string) *Visit {
-	node := &flow.Node{ID: path, Path: path, Spec: &flow.Agent{}}
-	if end := strings.IndexAny(path, "#@"); end > 0 {
-		node.Path = path[:end]
-	}
-	v := &Visit{Path: path, Node: node, Site: &sites.Site{Node: node, Path: node.Path, Flow: r.Flow}, Parent: r.root}
-	r.root.Children, r.visits[path] = append(r.root.Children, v), v
-	return v
+// Turns returns the turns of a job, in the order in which they first started.
+func (r *Run) Turns() []*Visit { return r.root.Children }
+
+// turnSite makes up a site for one turn of a [flow.Job], whose path starts with the name of
+// its subagent, as in "scout#1.2". Its agent stands for its node, so that usage adds up by agent.
+func (r *Run) turnSite(path string) *sites.Site {
+	node := &flow.Node{ID: path, Path: agentOf(path), Spec: &flow.Agent{}}
+	return &sites.Site{Node: node, Path: node.Path, Flow: r.Flow}
 }
 
-// Turns returns the turns of a job, in the order in which they started.
-func (r *Run) Turns() []*Visit { return r.root.Children }
+// agentOf returns the agent, or the label, with which a subagent's name starts, whatever its place or its session's key.
+func agentOf(name string) string {
+	if end := strings.IndexAny(name, "#@"); end > 0 {
+		return name[:end]
+	}
+	return name
+}

@@ -1,4 +1,3 @@
-// Package progress adds up the journal of a run: how far each visit got, and what it spent.
 package progress
 
 import (
@@ -11,7 +10,7 @@ import (
 	"github.com/combo-flows/combo/runner/sites"
 )
 
-// Run is a run laid over its flow. Give it the journal of the earlier lives,
+// Run is where a run stands. Give it the journal of the earlier lives,
 // then each entry and event of this one. It skips entries that name no visit of
 // the flow. It is not safe for concurrent use.
 type Run struct {
@@ -20,6 +19,7 @@ type Run struct {
 	// Budget is the cap in force.
 	Budget journal.Budget
 
+	// root stands for the run itself, at the empty path. visits holds it and all under it, by path.
 	root      *Visit
 	visits    map[string]*Visit
 	tree      *sites.Tree
@@ -44,24 +44,23 @@ type Span struct {
 	Life *Life
 	// End is nil for a visit that did not end in this life.
 	End *journal.VisitEnd
-	// StartMs is the time from the life's start. A journal has it only with End.
+	// StartMs is the time from the life's start. A journal has it only with End, but a
+	// live run tells it as the visit starts, and Started is then set.
 	StartMs  float64
+	Started  bool
 	Subagent string
 	// Usage is End's, or else what the visit's requests had cost.
 	Usage agent.Usage
-
-	// Started is set when StartMs is known before End is.
-	Started bool
 }
 
-// New returns the fold of a journal, which may be empty.
+// New returns the run that a journal, which may be empty, tells of.
 func New(f *flow.Flow, entries ...journal.Entry) *Run {
 	root := &Visit{}
-	fold := &Run{Flow: f, root: root, visits: map[string]*Visit{"": root}, tree: sites.Of(f)}
+	r := &Run{Flow: f, root: root, visits: map[string]*Visit{"": root}, tree: sites.Of(f)}
 	for _, entry := range entries {
-		fold.Add(entry)
+		r.Add(entry)
 	}
-	return fold
+	return r
 }
 
 // Abandon says that no process runs the last life, so what it had not ended was
@@ -80,28 +79,39 @@ func (r *Run) End() *journal.RunEnd {
 func (r *Run) Add(entry journal.Entry) {
 	switch e := entry.(type) {
 	case *journal.LifeStart:
-		r.Lives, r.abandoned = append(r.Lives, &Life{Number: len(r.Lives) + 1, StartedAt: e.StartedAt}), false
+		r.Lives = append(r.Lives, &Life{Number: len(r.Lives) + 1, StartedAt: e.StartedAt})
+		r.abandoned = false
 	case *journal.RunEnd:
 		r.life().End = e
-		if e.Paused != "" {
+		// A flow can pause at a visit that has no entry of its own, as at a question. A job
+		// pauses only in turns that have started, and its path names a subagent or the job.
+		if e.Paused != "" && !r.Flow.IsJob() {
 			r.enter(e.Path)
 		}
 	case *journal.Budget:
 		r.Budget = *e
 	case *journal.VisitStart:
 		_, span := r.span(e.Path)
-		span.StartMs, span.Started = e.StartMs, true
+		span.StartMs = e.StartMs
+		span.Started = true
 	case *journal.VisitEnd:
 		v, span := r.span(e.Path)
-		v.End, v.Activity = e, nil
-		span.End, span.StartMs, span.Usage, span.Subagent = e, e.StartMs, e.Usage, cmp.Or(e.Subagent, span.Subagent)
+		v.End = e
+		v.Activity = nil
+		span.End = e
+		span.StartMs = e.StartMs
+		span.Usage = e.Usage
+		span.Subagent = cmp.Or(e.Subagent, span.Subagent)
 	case *journal.TurnStart:
 		v, span := r.span(e.Path)
-		v.Attempt, span.Subagent = e.Attempt, e.Subagent
+		v.Attempt = e.Attempt
+		span.Subagent = e.Subagent
 		span.Usage.Turns++
 	case *journal.Request:
 		r.requests = append(r.requests, e)
-		if _, span := r.span(e.Path); span.End == nil {
+		_, span := r.span(e.Path)
+		// The end of a visit has the sum of its requests.
+		if span.End == nil {
 			span.Usage = span.Usage.Add(e.Usage)
 		}
 	default:
@@ -143,25 +153,29 @@ func (r *Run) life() *Life {
 // enter notes that this life is at work on a path, and so on the blocks around
 // it, however an earlier life ended them. An unknown path gives a visit that nothing shows.
 func (r *Run) enter(path string) *Visit {
-	found := r.at(path)
+	found := r.findOrAdd(path)
 	if found == nil || found == r.root {
 		return &Visit{}
 	}
-	for v, life := found, r.life(); v != nil && v.life != life; v = v.Parent {
-		v.life, v.End, v.Attempt, v.Activity, v.Notes = life, nil, 0, nil, nil
+	life := r.life()
+	for v := found; v != nil && v.life != life; v = v.Parent {
+		// A map's items and a patch's landing still hold in a later life.
+		v.facts = facts{life: life, Items: v.Items, Landing: v.Landing}
 	}
 	return found
 }
 
-// span enters a path, and returns this life's span of it.
+// span enters a path, and returns this life's span of it. Only the visit of a node has spans, so any other gives what nothing shows.
 func (r *Run) span(path string) (*Visit, *Span) {
 	v := r.enter(path)
-	if v.Node == nil || v.Number > 0 {
+	if v.Site == nil || v.IsArm() {
 		return &Visit{}, &Span{}
 	}
-	if len(v.Spans) == 0 || v.Spans[len(v.Spans)-1].Life != v.life {
-		span := &Span{Visit: journal.Visit{Path: path, Node: v.Site.Path, Kind: string(v.Node.Kind())}, Life: v.life}
-		v.Spans, v.life.Spans = append(v.Spans, span), append(v.life.Spans, span)
+	if last := v.LastSpan(); last != nil && last.Life == v.life {
+		return v, last
 	}
-	return v, v.Spans[len(v.Spans)-1]
+	span := &Span{Visit: journal.Visit{Path: path, Node: v.Site.Path, Kind: string(v.Site.Kind())}, Life: v.life}
+	v.Spans = append(v.Spans, span)
+	v.life.Spans = append(v.life.Spans, span)
+	return v, span
 }

@@ -3,7 +3,6 @@ package progress
 import (
 	"slices"
 
-	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
 )
@@ -69,6 +68,7 @@ func (r *Run) SpanState(span *Span) State {
 	return r.unended(span.Life)
 }
 
+// unended returns the state in which a life left what it had started and not ended.
 func (r *Run) unended(life *Life) State {
 	if state := r.LifeState(life); state == Running || state == Paused {
 		return state
@@ -81,38 +81,45 @@ func (r *Run) VisitState(v *Visit) State {
 	switch {
 	case v == nil || v.life == nil:
 		return Pending
-	case v.Number > 0:
+	case v.IsArm():
 		return r.armState(v)
 	case v.End != nil:
 		return endState(v.End.OK, v.End.Error)
+	}
+	return r.openState(v)
+}
+
+// openState returns the state of a visit that has started and not ended.
+func (r *Run) openState(v *Visit) State {
+	if end := r.End(); end != nil && end.Paused == "" {
+		// An earlier life may have paused it, but the run has ended since without coming back to it.
+		return Stopped
 	}
 	return r.unended(v.life)
 }
 
 // armState follows from the node that ended the arm's sequence, since an arm has no end of its own.
 func (r *Run) armState(arm *Visit) State {
-	body, begun := arm.Body(), false
+	body := arm.Body()
+	begun := false
 	for _, child := range arm.Children {
 		begun = begun || child.life != nil
+		if child.End == nil {
+			continue
+		}
 		state := r.VisitState(child)
-		if child.End != nil && (child.Node == body[len(body)-1] || state == Stopped || state == Failed && !child.Node.Continue) {
+		isLast := child.Site.Node == body[len(body)-1]
+		if isLast || state == Stopped || state == Failed && !child.Site.Continue {
 			return state
 		}
 	}
-	if arm.Parent.End != nil && !begun {
-		return Skipped
-	} else if arm.Parent.End != nil {
+	switch {
+	case arm.Parent.End == nil:
+		return r.openState(arm)
+	case begun:
 		return Stopped
 	}
-	return r.unended(arm.life)
-}
-
-// Body returns the sequence that an arm runs.
-func (v *Visit) Body() []*flow.Node {
-	if spec, ok := v.Node.Spec.(*flow.Parallel); ok {
-		return spec.Branches[v.Number-1].Do
-	}
-	return v.Node.Sequences()[0]
+	return Skipped
 }
 
 // NodeStates returns, by node path, how the visits of each node went: running if
@@ -120,7 +127,10 @@ func (v *Visit) Body() []*flow.Node {
 func (r *Run) NodeStates() map[string]State {
 	states := map[string]State{}
 	for _, v := range r.visits {
-		if state := r.VisitState(v); v.Node != nil && v.Number == 0 && state.outweighs(states[v.Site.Path]) {
+		if v == r.root || v.IsArm() {
+			continue
+		}
+		if state := r.VisitState(v); state.outweighs(states[v.Site.Path]) {
 			states[v.Site.Path] = state
 		}
 	}

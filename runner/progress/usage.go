@@ -100,12 +100,15 @@ func (l *Life) Usage() agent.Usage {
 			wall = max(wall, span.StartMs+span.End.WallMs)
 		}
 	}
-	if sum.WallMs = wall; l.End != nil {
+	// Visits overlap, so their times do not add up to the life's.
+	sum.WallMs = wall
+	if l.End != nil {
 		sum.WallMs = l.End.Usage.WallMs
 	}
 	return sum
 }
 
+// isAgent reports whether the span's usage is its own. That of a block is the sum of what is under it.
 func (s *Span) isAgent() bool { return s.Kind == string(flow.KindAgent) }
 
 // Summary returns what the run has spent.
@@ -114,7 +117,8 @@ func (r *Run) Summary() Summary {
 		Format: 1, Flow: r.Flow.Name, Total: r.Total(time.Time{}),
 		Lives: []LifeUsage{}, Nodes: []NodeUsage{}, Visits: []VisitUsage{}, Subagents: r.subagents(),
 	}
-	peak, nodes := 0, map[string]int{}
+	peak := 0
+	nodes := map[string]int{}
 	for _, life := range r.Lives {
 		usage := life.Usage()
 		reached := parallelism(usage, life.peak())
@@ -137,16 +141,21 @@ func (r *Run) Summary() Summary {
 
 // addVisit counts a span. nodes holds the index of each node in s.Nodes.
 func (s *Summary) addVisit(span *Span, state State, nodes map[string]int) {
-	visit := VisitUsage{Path: span.Path, Node: span.Node, Life: span.Life.Number, State: state, Subagent: span.Subagent, StartMs: span.StartMs, Usage: span.Usage}
+	visit := VisitUsage{
+		Path: span.Path, Node: span.Node, Life: span.Life.Number, State: state,
+		Subagent: span.Subagent, StartMs: span.StartMs, Usage: span.Usage,
+	}
 	if span.End != nil {
 		visit.Model = span.End.Model
 	}
 	s.Visits = append(s.Visits, visit)
 	if _, known := nodes[span.Node]; !known {
-		nodes[span.Node], s.Nodes = len(s.Nodes), append(s.Nodes, NodeUsage{Node: span.Node})
+		nodes[span.Node] = len(s.Nodes)
+		s.Nodes = append(s.Nodes, NodeUsage{Node: span.Node})
 	}
 	node := &s.Nodes[nodes[span.Node]]
-	node.Visits, node.Usage = node.Visits+1, node.Usage.Add(span.Usage)
+	node.Visits++
+	node.Usage = node.Usage.Add(span.Usage)
 }
 
 func parallelism(u agent.Usage, peak int) Parallelism {
@@ -156,26 +165,35 @@ func parallelism(u agent.Usage, peak int) Parallelism {
 	return Parallelism{math.Round(100*u.BusyMs/u.WallMs) / 100, peak}
 }
 
-// peak counts the turns that overlapped. A visit queues first, so its time in
-// turns is the end of its span. Trimming each keeps a hand-over from counting as two.
+// peak returns the most turns that ran at once.
 func (l *Life) peak() int {
-	type edge struct {
-		ms   float64
-		step int
+	// A change is a turn's start, by 1, or its end, by -1.
+	type change struct {
+		ms float64
+		by int
 	}
-	var edges []edge
+	var changes []change
 	for _, span := range l.Spans {
-		if span.isAgent() && span.End != nil {
-			end, busy := span.StartMs+span.End.WallMs, min(span.Usage.BusyMs, span.End.WallMs)
-			trim := min(busy/10, 20)
-			edges = append(edges, edge{end - busy + trim, 1}, edge{end - trim, -1})
+		if !span.isAgent() || span.End == nil {
+			continue
 		}
+		// A visit waits for its place first, so its time in turns is the end of its span.
+		end := span.StartMs + span.End.WallMs
+		busy := min(span.Usage.BusyMs, span.End.WallMs)
+		// The clocks are not exact. Trimming both ends keeps a turn and the one that takes its place from counting as two.
+		trim := min(busy/10, 20)
+		changes = append(changes, change{end - busy + trim, 1}, change{end - trim, -1})
 	}
-	slices.SortFunc(edges, func(a, b edge) int { return cmp.Or(cmp.Compare(a.ms, b.ms), a.step-b.step) })
-	peak, open := min(len(edges), 1), 0
-	for _, e := range edges {
-		open += e.step
-		peak = max(peak, open)
+	if len(changes) == 0 {
+		return 0
+	}
+	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(cmp.Compare(a.ms, b.ms), a.by-b.by) })
+	// A turn that took no time still ran.
+	peak := 1
+	running := 0
+	for _, c := range changes {
+		running += c.by
+		peak = max(peak, running)
 	}
 	return peak
 }
@@ -183,19 +201,23 @@ func (l *Life) peak() int {
 // subagents builds the tree of delegation from the requests. A parent has always made one before its delegate does.
 func (r *Run) subagents() []*SubagentUsage {
 	roots := []*SubagentUsage{}
-	byName, parents := map[string]*SubagentUsage{}, map[*SubagentUsage]*SubagentUsage{}
+	byName := map[string]*SubagentUsage{}
+	parents := map[*SubagentUsage]*SubagentUsage{}
 	for _, request := range r.requests {
 		s := byName[request.Subagent]
 		if s == nil {
 			s = &SubagentUsage{Subagent: request.Subagent}
 			if parent := byName[request.Parent]; parent != nil {
-				parents[s], parent.Children = parent, append(parent.Children, s)
+				parents[s] = parent
+				parent.Children = append(parent.Children, s)
 			} else {
 				roots = append(roots, s)
 			}
 			byName[request.Subagent] = s
 		}
-		s.Model, s.Requests, s.Usage = request.Model, s.Requests+1, s.Usage.Add(request.Usage)
+		s.Model = request.Model
+		s.Requests++
+		s.Usage = s.Usage.Add(request.Usage)
 		for ; s != nil; s = parents[s] {
 			s.Total = s.Total.Add(request.Usage)
 		}

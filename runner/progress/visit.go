@@ -1,8 +1,6 @@
 package progress
 
 import (
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/combo-flows/combo/check/flow"
@@ -11,12 +9,11 @@ import (
 	"github.com/combo-flows/combo/runner/sites"
 )
 
-// Visit is what a fold knows of one visit path: a node's visit, or an arm of
-// one, which is an iteration, an item or a branch.
+// Visit is what is known of one visit path: a node's visit, or an arm of
+// one, which is an iteration, an item or a branch. Only its [Run] may change it.
 type Visit struct {
 	Path string
-	// Node is the node visited, or an arm's block, and site is where that is. Both are nil at the root.
-	Node *flow.Node
+	// Site is the node visited, or an arm's block. It is nil at the root.
 	Site *sites.Site
 	// Number is an arm's, from 1. It is 0 for a node's visit.
 	Number   int
@@ -27,57 +24,57 @@ type Visit struct {
 	facts
 }
 
-// facts are what losing a copy forgets.
+// facts are what is forgotten when the copy of the tree that a visit worked in is lost, since it must then run again.
 type facts struct {
 	// life is the last one that entered the visit, or nil.
-	life     *Life
-	End      *journal.VisitEnd
-	Items    []any
-	Landing  *journal.CopyLanded
-	Attempt  int
+	life *Life
+	// End is nil unless that life ended the visit.
+	End *journal.VisitEnd
+	// Items is the list that a map read.
+	Items []any
+	// Landing is what became of an arm's patch, or nil.
+	Landing *journal.CopyLanded
+	// Attempt is that of an agent's last turn, from 1.
+	Attempt int
+	// Activity has one for each subagent that is in a turn for the visit.
 	Activity []*Activity
-	// Notes is what a verdict did and what a person told its turns, in the life that last entered it.
+	// Notes are the obligations that it raised and closed, and what a person told its turns.
 	Notes []journal.Entry
 }
 
-// at returns the visit at a path, made if need be, or nil when the flow has no such visit.
-func (r *Run) at(path string) *Visit {
+// Visit returns the visit at a path, or nil when the journal has not named it.
+func (r *Run) Visit(path string) *Visit {
+	if path == "" {
+		return nil
+	}
+	return r.visits[path]
+}
+
+// findOrAdd returns the visit at a path, or nil when the flow can have no such visit.
+func (r *Run) findOrAdd(path string) *Visit {
 	if v, known := r.visits[path]; known {
 		return v
-	} else if r.Flow.IsJob() {
-		return r.jobTurn(path)
+	}
+	if r.Flow.IsJob() {
+		return r.addUnder(r.root, path, r.turnSite(path))
 	}
 	place := r.tree.Visit(path)
 	if place.Site == nil || place.PastMax {
 		return nil
 	}
-	v := &Visit{Path: path, Node: place.Site.Node, Site: place.Site, Parent: r.at(journal.Parent(path))}
+	parent := r.findOrAdd(journal.Parent(path))
+	v := r.addUnder(parent, path, place.Site)
 	if place.Inside {
-		v.Number = armNumber(v.Node, path[len(v.Parent.Path):])
+		v.Number = place.Site.ArmNumber(strings.TrimPrefix(path, parent.Path))
 	}
-	v.Parent.Children = append(v.Parent.Children, v)
-	r.visits[path] = v
 	return v
 }
 
-// armNumber undoes [ArmStep].
-func armNumber(block *flow.Node, step string) int {
-	if spec, ok := block.Spec.(*flow.Parallel); ok {
-		return 1 + slices.IndexFunc(spec.Branches, func(b flow.Branch) bool { return b.Name == step[1:] })
-	}
-	number, _ := strconv.Atoi(strings.Trim(step, "#[]"))
-	return number
-}
-
-// ArmStep returns what an arm adds to the path of its block.
-func ArmStep(block *flow.Node, number int) string {
-	switch spec := block.Spec.(type) {
-	case *flow.Parallel:
-		return "/" + spec.Branches[number-1].Name
-	case *flow.Map:
-		return "[" + strconv.Itoa(number) + "]"
-	}
-	return "#" + strconv.Itoa(number)
+func (r *Run) addUnder(parent *Visit, path string, site *sites.Site) *Visit {
+	v := &Visit{Path: path, Site: site, Parent: parent}
+	parent.Children = append(parent.Children, v)
+	r.visits[path] = v
+	return v
 }
 
 func (v *Visit) forget() {
@@ -87,11 +84,33 @@ func (v *Visit) forget() {
 	}
 }
 
+// IsArm reports whether the visit is an iteration, an item or a branch.
+func (v *Visit) IsArm() bool { return v.Number > 0 }
+
+// LastSpan returns the work of the last life that did any on the visit, or nil.
+func (v *Visit) LastSpan() *Span {
+	if len(v.Spans) == 0 {
+		return nil
+	}
+	return v.Spans[len(v.Spans)-1]
+}
+
+// Agent returns the name of the agent that took the visit's turn, or nothing if none has begun.
+func (v *Visit) Agent() string {
+	if v.End != nil && v.End.Agent != "" {
+		return v.End.Agent
+	}
+	if span := v.LastSpan(); span != nil {
+		return agentOf(span.Subagent)
+	}
+	return ""
+}
+
 // Spent adds up every life of the agent visits at and under v.
 func (v *Visit) Spent() agent.Usage {
 	var sum agent.Usage
-	if v.Node != nil && v.Node.Kind() == flow.KindAgent {
-		for _, span := range v.Spans {
+	for _, span := range v.Spans {
+		if span.isAgent() {
 			sum = sum.Add(span.Usage)
 		}
 	}
@@ -103,13 +122,7 @@ func (v *Visit) Spent() agent.Usage {
 
 // Arms returns a block's arms by number. One that has not started may be nil.
 func (v *Visit) Arms() []*Visit {
-	count := len(v.Items)
-	switch spec := v.Node.Spec.(type) {
-	case *flow.Map:
-		count = max(count, len(spec.Items))
-	case *flow.Parallel:
-		count = len(spec.Branches)
-	}
+	count := v.knownArms()
 	for _, arm := range v.Children {
 		if arm.life != nil {
 			count = max(count, arm.Number)
@@ -124,22 +137,39 @@ func (v *Visit) Arms() []*Visit {
 	return arms
 }
 
+// knownArms returns how many arms a block is known to have before they start.
+func (v *Visit) knownArms() int {
+	switch spec := v.Site.Spec.(type) {
+	case *flow.Map:
+		return max(len(v.Items), len(spec.Items))
+	case *flow.Parallel:
+		return len(spec.Branches)
+	case *flow.Loop:
+		// It is never known whether another iteration will come.
+	case *flow.Agent, *flow.Choice, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call:
+		// They have no arms.
+	}
+	return 0
+}
+
+// Body returns the sequence that an arm runs.
+func (v *Visit) Body() []*flow.Node {
+	if spec, ok := v.Site.Spec.(*flow.Parallel); ok {
+		return spec.Branches[v.Number-1].Do
+	}
+	return v.Site.Sequences()[0]
+}
+
 // Taken returns the index of the sequence that a choice took, once that is known.
-func (v *Visit) Taken() (int, bool) {
+func (v *Visit) Taken() (sequence int, known bool) {
 	for _, child := range v.Children {
 		if child.life != nil {
 			return child.Site.Sequence, true
 		}
 	}
-	return len(v.Node.Sequences()) - 1, v.End != nil && v.End.OK
+	// Only the default, which is last, can be empty.
+	return len(v.Site.Under) - 1, v.End != nil && v.End.OK
 }
 
+// Unlanded reports whether an arm's patch was kept out of the tree. v may be nil.
 func (v *Visit) Unlanded() bool { return v != nil && v.Landing != nil && !v.Landing.Landed }
-
-// Visit returns the visit at a path, or nil when the journal has not named it.
-func (r *Run) Visit(path string) *Visit {
-	if path == "" {
-		return nil
-	}
-	return r.visits[path]
-}
