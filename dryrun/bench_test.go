@@ -47,7 +47,8 @@ func BenchmarkDryRun(b *testing.B) {
 				tree := sites.Of(checktest.Text(b, fmt.Sprintf(loopFlow, visits/4)))
 				given, _ := answers.Parse(tree, source.NewFile("answers.yaml", loopAnswers))
 				for b.Loop() {
-					if result := must(dryrun.Run(b.Context(), tree, dryrun.Options{Input: "go", Answers: given, Prompts: prompts})); result.End.Usage.Turns != visits/2 {
+					result := must(dryrun.Run(b.Context(), tree, dryrun.Options{Input: "go", Answers: given, Prompts: prompts}))
+					if result.End.Usage.Turns != visits/2 {
 						b.Fatal(result.End)
 					}
 				}
@@ -62,7 +63,8 @@ func pairs(nodes int) string {
 	var front, body strings.Builder
 	for i := range nodes / 3 {
 		fmt.Fprintf(&front, "  - { id: a%d, agent: reader, output: { n: number }, on-fail: continue }\n", i)
-		fmt.Fprintf(&front, "  - { id: c%d, choice: [{ when: a%[1]d.output.n > a%d.output.n, do: [{ id: k%[1]d, check: k.sh }] }], default: [] }\n", i, max(i-1, 0))
+		fmt.Fprintf(&front, "  - { id: c%d, choice: [{ when: a%[1]d.output.n > a%d.output.n, do: [{ id: k%[1]d, check: k.sh }] }], "+
+			"default: [] }\n", i, max(i-1, 0))
 		fmt.Fprintf(&body, "## a%d\nAnswer.\n", i)
 	}
 	return "---\nname: f\ndescription: Wide\ninput: string\nnodes:\n" + front.String() + "---\n" + body.String()
@@ -74,7 +76,8 @@ func stages(count int) string {
 	for i := range count {
 		fmt.Fprintf(&front, `  - { id: sort%d, agent: reader, output: { kind: bug | question } }
   - { id: act%[1]d, default: [], choice: [{ when: sort%[1]d.output.kind == "bug", do: [{ id: each%[1]d, map: [a, b], do: [
-      { id: fix%[1]d, loop: review%[1]d.output.approved, max: 2, ledger: fix%[1]d, on-fail: continue, do: [{ id: review%[1]d, agent: judge, verdict: fix%[1]d }] }] }] }] }
+      { id: fix%[1]d, loop: review%[1]d.output.approved, max: 2, ledger: fix%[1]d, on-fail: continue,
+        do: [{ id: review%[1]d, agent: judge, verdict: fix%[1]d }] }] }] }] }
 `, i)
 		fmt.Fprintf(&body, "## sort%d\nSort.\n## review%[1]d\nReview.\n", i)
 	}

@@ -37,9 +37,11 @@ func newBrute(tree *sites.Tree) *brute {
 }
 
 func (b *brute) run() {
-	b.step, b.failing = 0, map[string]error{}
+	b.step = 0
+	b.failing = map[string]error{}
 	ports := runner.Ports{Agents: b, Checks: b, Git: b, Copies: bruteCopies{b}, Person: brutePerson{b}, Branches: runner.InOrder, Watch: b.see}
-	end := must(b.walker.Run(context.Background(), runner.Options{Input: oneOf(b, every(b.tree.Flow.Input)...), Ports: ports, NoPrompts: true}))
+	input := oneOf(b, every(b.tree.Flow.Input)...)
+	end := must(b.walker.Run(context.Background(), runner.Options{Input: input, Ports: ports, NoPrompts: true}))
 	b.endings[endingOf(b.tree, end)] = true
 }
 
@@ -115,13 +117,14 @@ func every(t *types.Type) []any {
 		return everyList(every(t.Elem))
 	case types.KindObject:
 		return everyObject(t)
-	default:
+	case types.KindEnum:
+		var values []any
+		for _, v := range t.Values {
+			values = append(values, v)
+		}
+		return values
 	}
-	var values []any
-	for _, v := range t.Values {
-		values = append(values, v)
-	}
-	return values
+	panic("no values for " + t.Kind)
 }
 
 func everyList(elements []any) []any {
@@ -141,7 +144,8 @@ func everyObject(t *types.Type) []any {
 		for _, object := range objects {
 			for _, value := range every(field.Type) {
 				with := maps.Clone(object.(map[string]any))
-				with[field.Name], next = value, append(next, with)
+				with[field.Name] = value
+				next = append(next, with)
 			}
 			if field.Optional {
 				next = append(next, object)

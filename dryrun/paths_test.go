@@ -66,7 +66,8 @@ func agree(t *testing.T, flows, nodes int, oracle func(*sites.Tree, int) *brute)
 			t.Logf("seed %d:\n%s", seed, strings.Join(slices.Collect(maps.Values(files)), "\n"))
 		}
 	}
-	if t.Logf("%d compared, and %d more not exhaustive", compared, doubted); doubted > compared {
+	t.Logf("%d compared, and %d more not exhaustive", compared, doubted)
+	if doubted > compared {
 		t.Error("too many searches are not exhaustive")
 	}
 }
@@ -94,7 +95,8 @@ func replayEndings(t *testing.T, tree *sites.Tree, report *dryrun.Report) map[st
 			t.Errorf("the script for %s gives %s %s:\n%s", want, got, result.Unscripted, text)
 		}
 		again := must(dryrun.FromJournal(t.Context(), tree.Flow, ending.Input, result.Journal))
-		if replayed := must(dryrun.Run(t.Context(), tree, dryrun.Options{Input: ending.Input, Answers: again})); !cmp.Equal(summary(result), summary(replayed)) {
+		replayed := must(dryrun.Run(t.Context(), tree, dryrun.Options{Input: ending.Input, Answers: again}))
+		if !cmp.Equal(summary(result), summary(replayed)) {
 			t.Errorf("the script made from the journal of %s runs differently: %s", want, cmp.Diff(summary(result), summary(replayed)))
 		}
 	}
@@ -157,8 +159,10 @@ ok
 func TestMadeUpAnswersVisitEveryNodeOfTheShippedFlows(t *testing.T) {
 	for _, name := range []string{"explore", "split", "interview", "build", "build-attended"} {
 		tree := sites.Of(checktest.Flow(t, nil, name))
-		result, covered := must(dryrun.Run(t.Context(), tree, dryrun.Options{})), dryrun.Coverage{}
-		if covered.Add(tree, result.Journal...); !result.End.OK || result.End.Absorbed != nil {
+		result := must(dryrun.Run(t.Context(), tree, dryrun.Options{}))
+		covered := dryrun.Coverage{}
+		covered.Add(tree, result.Journal...)
+		if !result.End.OK || result.End.Absorbed != nil {
 			t.Errorf("%s ended %+v", name, result.End)
 		}
 		for _, site := range tree.All {
@@ -182,11 +186,16 @@ name: f
 description: The input decides
 input: bug | question | chore
 nodes:
-  - { id: gate, choice: [{ when: input == "question", do: [{ id: lint, check: a.sh }] }, { when: input == "chore", do: [{ id: test, check: b.sh }] }], default: [] }
+  - id: gate
+    choice:
+      - { when: input == "question", do: [{ id: lint, check: a.sh }] }
+      - { when: input == "chore", do: [{ id: test, check: b.sh }] }
+    default: []
 ---
 `))
 	given, _ := answers.Parse(tree, source.NewFile("answers.yaml", "gate/test: { fail: timeout }"))
-	if result := must(dryrun.Run(t.Context(), tree, dryrun.Options{Answers: given})); result.Input != "chore" || result.End.Path != "gate/test" {
+	result := must(dryrun.Run(t.Context(), tree, dryrun.Options{Answers: given}))
+	if result.Input != "chore" || result.End.Path != "gate/test" {
 		t.Errorf("with the input %v it ended %+v", result.Input, result.End)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,7 +36,8 @@ func (a *app) attachCommand() *cobra.Command {
 		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: completeRuns,
 	}
-	f, flags := &attachFlags{format: formatFlag(cmd)}, cmd.Flags()
+	f := &attachFlags{format: formatFlag(cmd)}
+	flags := cmd.Flags()
 	flags.BoolVar(&f.list, "list", false, "list the run's open subagents")
 	flags.StringVar(&f.steer, "steer", "", "send this `text` to the subagent's turn; - reads stdin")
 	flags.BoolVar(&f.stop, "stop", false, "stop the subagent's turn, and let the run go on")
@@ -50,7 +50,8 @@ func (a *app) attachCommand() *cobra.Command {
 		err := a.attach(ctx, f, args)
 		if ctx.Err() != nil {
 			return exitInterrupted
-		} else if err == nil || errors.As(err, new(usageError)) {
+		}
+		if err == nil || errors.As(err, new(usageError)) {
 			return err
 		}
 		return a.notLaunched(err, *f.format)
@@ -58,12 +59,18 @@ func (a *app) attachCommand() *cobra.Command {
 	return cmd
 }
 
+// settle refuses flags that do not go together, and reads the text of --steer.
 func (f *attachFlags) settle(a *app, cmd *cobra.Command) (err error) {
-	acts := slices.DeleteFunc([]bool{f.list, f.stop, cmd.Flag("steer").Changed}, func(given bool) bool { return !given })
+	acts := 0
+	for _, given := range []bool{f.list, f.stop, cmd.Flag("steer").Changed} {
+		if given {
+			acts++
+		}
+	}
 	switch {
-	case len(acts) > 1:
+	case acts > 1:
 		return usagef("give only one of --list, --steer and --stop")
-	case len(acts) == 0 && *f.format == formatJSON:
+	case acts == 0 && *f.format == formatJSON:
 		return usagef("--format json goes with --list, --steer or --stop")
 	case cmd.Flag("steer").Changed:
 		f.steer, err = a.readTask("steer", f.steer)
@@ -80,7 +87,9 @@ func (a *app) attach(ctx context.Context, f *attachFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	switch client, acts := (attach.Client{Dir: dir}), f.stop || f.steer != ""; {
+	client := attach.Client{Dir: dir}
+	acts := f.stop || f.steer != ""
+	switch {
 	case acts && len(named) == 0:
 		return usagef("name the subagent; `combo attach --list` lists them")
 	case f.list && len(named) > 0:
@@ -89,15 +98,15 @@ func (a *app) attach(ctx context.Context, f *attachFlags, args []string) error {
 		return a.listSubagents(ctx, client, *f.format)
 	case len(named) == 0:
 		return a.watchRun(ctx, client)
-	default:
-		subagent, err := client.Find(ctx, named[0])
-		if err != nil {
-			return err
-		} else if acts {
-			return a.actOn(ctx, client, subagent, f)
-		}
-		return a.follow(ctx, client, subagent)
 	}
+	subagent, err := client.Find(ctx, named[0])
+	if err != nil {
+		return err
+	}
+	if acts {
+		return a.actOn(ctx, client, subagent, f)
+	}
+	return a.follow(ctx, client, subagent)
 }
 
 // runToAttach returns the run that args name, or else the only live one, and the arguments after it.
@@ -105,9 +114,11 @@ func runToAttach(p *project.Project, args []string) (*rundir.Dir, []string, erro
 	var unfound error
 	if len(args) > 0 {
 		dir, err := launch.Find(p, args[0])
-		if unfound = err; err == nil || len(args) == 2 {
+		if err == nil || len(args) == 2 {
 			return dir, args[1:], err
 		}
+		// A lone argument that names no run may name a subagent.
+		unfound = err
 	}
 	live := rundir.LiveRuns(p.Root)
 	switch {
@@ -129,7 +140,8 @@ func (a *app) listSubagents(ctx context.Context, client attach.Client, format st
 	open, err := client.Subagents(ctx)
 	if err != nil {
 		return err
-	} else if format == formatJSON {
+	}
+	if format == formatJSON {
 		return a.stdout.JSON(map[string]any{"ok": true, "runDir": client.Dir.Path, "subagents": append([]agent.Status{}, open...)})
 	}
 	var rows [][]styled.Line
@@ -140,7 +152,8 @@ func (a *app) listSubagents(ctx context.Context, client attach.Client, format st
 		}
 		rows = append(rows, []styled.Line{styled.New(styled.Strong, s.Name), doing})
 	}
-	if a.stdout.Lines(styled.Table(rows)...); len(rows) == 0 {
+	a.stdout.Lines(styled.Table(rows)...)
+	if len(rows) == 0 {
 		a.stderr.Printf("no subagent is open now\n")
 	}
 	return nil
@@ -150,7 +163,8 @@ func (a *app) actOn(ctx context.Context, client attach.Client, subagent string, 
 	said, err := instruct(ctx, client, subagent, f.stop, f.steer)
 	if err != nil {
 		return err
-	} else if *f.format == formatJSON {
+	}
+	if *f.format == formatJSON {
 		return a.stdout.JSON(map[string]any{"ok": true, "runDir": client.Dir.Path, "subagent": subagent})
 	}
 	a.stderr.Printf("%s\n", said)

@@ -72,15 +72,18 @@ func (a *app) follow(ctx context.Context, client attach.Client, subagent string)
 // takeSteers returns when the person leaves, or their terminal has gone.
 func (a *app) takeSteers(ctx context.Context, client attach.Client, subagent string, talk *live.Talk) {
 	help := styled.New(styled.Faint, "Enter steers "+subagent+", "+stopWord+" stops its turn, Ctrl+D leaves")
+	// note is under the line being typed. What came of the last one stays there until the next key.
 	note := help
 	_ = card.New(a.stdin, a.stdout).Lines(ctx, func(entry styled.Line) {
 		talk.Footer(nil, entry, note)
 		note = help
 	}, func(line string) {
 		said, err := instruct(ctx, client, subagent, strings.TrimSpace(line) == stopWord, line)
-		if note = styled.New(styled.Good, said); err != nil {
+		if err != nil {
 			note = help
 			talk.Print(styled.New(styled.Warning, "not sent: "+line), styled.New(styled.Warning, err.Error()))
+			return
 		}
+		note = styled.New(styled.Good, said)
 	})
 }

@@ -64,7 +64,8 @@ func (a *attached) shows(text string) {
 func (a *attached) exits(code int) {
 	a.t.Helper()
 	_, _ = io.Copy(&a.seen, a.out)
-	if _ = a.cmd.Wait(); a.cmd.ProcessState.ExitCode() != code {
+	_ = a.cmd.Wait()
+	if a.cmd.ProcessState.ExitCode() != code {
 		a.t.Fatalf("%v: %v, want %d:\n%s", a.cmd.Args, a.cmd.ProcessState, code, &a.seen)
 	}
 }
@@ -134,7 +135,8 @@ func TestAttachSteersOneSubagentAndStopsAnother(t *testing.T) {
 	whole.shows("✓ two")
 	whole.exits(0)
 	same(t, "the journal's steers", entriesOf[*journal.Steer](w.journal()), []*journal.Steer{
-		{Path: "both/left/slow", Subagent: "plain#1", Text: "too late"}, {Path: "both/right/feel", Subagent: "writer#1", Text: "be sad, [redacted]"},
+		{Path: "both/left/slow", Subagent: "plain#1", Text: "too late"},
+		{Path: "both/right/feel", Subagent: "writer#1", Text: "be sad, [redacted]"},
 	})
 	same(t, "the sockets", w.sockets(), nil)
 	w.start("attach", w.run().Name()).exits(1, "is not live")
@@ -144,7 +146,8 @@ func TestAttachFollowsAnAgentInADeepFolder(t *testing.T) {
 	t.Parallel()
 	asked := make(chan struct{})
 	deep := strings.Repeat("a-folder-with-a-long-name/", 6)
-	w := newWorld(t, map[string]string{deep + ".pi/agents/plain.md": localFiles()[".pi/agents/plain.md"]}, func(modeltest.Request) modeltest.Reply {
+	files := map[string]string{deep + ".pi/agents/plain.md": localFiles()[".pi/agents/plain.md"]}
+	w := newWorld(t, files, func(modeltest.Request) modeltest.Reply {
 		close(asked)
 		return modeltest.Reply{Hang: true}
 	})

@@ -51,7 +51,8 @@ func (a *app) dryRunCommand() *cobra.Command {
 		Short: "Run a flow on scripted or made-up answers, with no model",
 		Long: "Run a flow with no model, no process and no change to any file.\n" +
 			"With no --answers, they are made up so that the flow succeeds through as many nodes as it can.",
-		Example:           "  combo dry-run build \"add a cache\"\n  combo dry-run triage --save triage.answers.yaml\n  combo dry-run triage \"it crashes\" --answers triage.answers.yaml --prompts",
+		Example: "  combo dry-run build \"add a cache\"\n  combo dry-run triage --save triage.answers.yaml\n" +
+			"  combo dry-run triage \"it crashes\" --answers triage.answers.yaml --prompts",
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: completeFlows,
 		RunE:              d.run,
@@ -93,7 +94,7 @@ func (d *dryRun) run(cmd *cobra.Command, args []string) (err error) {
 		return d.notRun(err, *d.format)
 	}
 	if cmd.Flags().Changed("save") {
-		if err := saveScript(d.save, result.Used()); err != nil {
+		if err := saveAnswers(d.save, result.Used()); err != nil {
 			return err
 		}
 	}
@@ -120,9 +121,10 @@ func (d *dryRun) readFiles(cmd *cobra.Command, tree *sites.Tree) (err error) {
 	}
 	if file := files["answers"]; file != nil {
 		given, found := answers.Parse(tree, file)
-		if d.options.Answers = given; found != nil {
+		if found != nil {
 			return d.refuse(found, *d.format)
 		}
+		d.options.Answers = given
 	}
 	if file := files["from"]; file != nil {
 		return d.readJournal([]byte(file.Text))
@@ -131,6 +133,7 @@ func (d *dryRun) readFiles(cmd *cobra.Command, tree *sites.Tree) (err error) {
 }
 
 func (d *dryRun) readJournal(data []byte) error {
+	// Counting commas bounds the values before any is held in memory.
 	if bytes.Count(data, []byte("\n")) > maxJournalLines || bytes.Count(data, []byte(",")) > maxJournalValues {
 		return usagef("--from: %s has more than 500,000 lines, or more than 4,000,000 values", d.from)
 	}
@@ -140,15 +143,16 @@ func (d *dryRun) readJournal(data []byte) error {
 	}
 	d.options.From = entries
 	for line := range bytes.Lines(data[:whole]) {
-		if line = bytes.TrimSpace(line); len(line) > 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 {
 			d.given = append(d.given, line)
 		}
 	}
 	return nil
 }
 
-// saveScript writes a script as YAML, or as JSON when the file's name says so.
-func saveScript(path string, s *answers.Set) error {
+// saveAnswers writes answers as YAML, or as JSON when the file's name says so.
+func saveAnswers(path string, s *answers.Set) error {
 	if strings.HasSuffix(path, ".md") || strings.HasSuffix(path, ".test.yaml") {
 		return usagef("--save: %s is named like a flow or a test file; answers go in a file such as triage.answers.yaml", path)
 	}
@@ -166,7 +170,10 @@ func saveScript(path string, s *answers.Set) error {
 func (d *dryRun) print(result *dryrun.Result, required *runner.Requirement) (err error) {
 	ended := resultOf(d.flow, result.End, required)
 	if result.Unscripted != "" {
-		ended.Unscripted, ended.Error, ended.Path = result.Unscripted, nil, ""
+		// The walker saw a stop, which is not what happened to the flow.
+		ended.Unscripted = result.Unscripted
+		ended.Error = nil
+		ended.Path = ""
 	}
 	if *d.format == formatJSON {
 		err = d.printJSONResult(result, ended)

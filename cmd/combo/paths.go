@@ -17,9 +17,10 @@ import (
 
 func (a *app) pathsCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:               "paths <flow>",
-		Short:             "Find every way in which a flow can end",
-		Long:              "Find every way in which a flow can end, each with answers that show it, and what no run can reach.\nNo model is called.",
+		Use:   "paths <flow>",
+		Short: "Find every way in which a flow can end",
+		Long: "Find every way in which a flow can end, each with answers that show it, and what no run can reach.\n" +
+			"No model is called.",
 		Example:           "  combo paths build\n  combo paths triage --save .pi/flows/triage.test.yaml",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFlows,
@@ -35,16 +36,18 @@ func (a *app) pathsCommand() *cobra.Command {
 			return err
 		}
 		report, err := dryrun.Paths(cmd.Context(), sites.Of(f))
-		if err == nil && cmd.Flags().Changed("save") {
-			err = a.saveTests(cmd.Context(), *save, f, report)
-		}
-		if err == nil && *format == formatJSON {
-			err = report.ShowAll(cmd.Context())
-		}
 		if err != nil {
 			return err
 		}
+		if cmd.Flags().Changed("save") {
+			if err := a.saveTests(cmd.Context(), *save, f, report); err != nil {
+				return err
+			}
+		}
 		if *format == formatJSON {
+			if err := report.ShowAll(cmd.Context()); err != nil {
+				return err
+			}
 			return a.stdout.JSON(report.Document())
 		}
 		a.stdout.Lines(show.Paths(f, report)...)
@@ -55,11 +58,12 @@ func (a *app) pathsCommand() *cobra.Command {
 
 func (a *app) saveTests(ctx context.Context, path string, f *flow.Flow, report *dryrun.Report) error {
 	tour, err := report.Tour(ctx)
-	if err == nil {
-		err = faults.CreateFile(faults.NewFile{Path: path, Text: flowtest.Write(f, tour)})
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		a.stderr.Printf("wrote %s to %s\n", styled.Count(len(tour), "test"), path)
+	if err := faults.CreateFile(faults.NewFile{Path: path, Text: flowtest.Write(f, tour)}); err != nil {
+		return err
 	}
-	return err
+	a.stderr.Printf("wrote %s to %s\n", styled.Count(len(tour), "test"), path)
+	return nil
 }

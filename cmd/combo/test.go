@@ -56,7 +56,8 @@ func runSuites(ctx context.Context, args []string) ([]*flowtest.Suite, error) {
 	files, err := p.Tests(args...)
 	if err != nil {
 		return nil, err
-	} else if len(files) == 0 {
+	}
+	if len(files) == 0 {
 		return nil, errors.New("there is no test file; `combo paths <flow> --save .pi/flows/<flow>.test.yaml` writes a first one")
 	}
 	suites := make([]*flowtest.Suite, len(files))

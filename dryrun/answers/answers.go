@@ -1,5 +1,13 @@
 // Package answers is the answers of a dry run: how a file of them is read and
 // checked, how a run takes them, and how the ones that a run used are written back.
+//
+// A [Set] maps keys to answers. A key is a node path, such as "fix/test", which serves
+// every visit of the node, or a visit path, such as "fix#2/test", which serves one and comes
+// first. Its value is one [Answer] for every attempt, or a list with one for each.
+//
+// [Parse] checks each key and answer against the flow before anything runs, so that a slip is a
+// fault on its line and not a run that goes astray. A run then calls [Set.Find], and keeps
+// its place in each list in [Cursors]. [Of] goes the other way, from the answers that a run took to a short Set.
 package answers
 
 import (
@@ -15,7 +23,7 @@ import (
 
 // Answer is what one attempt gets. It is immutable.
 type Answer struct {
-	// Data is the answer as a script writes it.
+	// Data is the answer as a file writes it.
 	Data any
 	// Value is what the node takes from it: its output, a [review.Verdict], or why a patch is refused.
 	Value any
@@ -69,11 +77,12 @@ func Decide(v review.Verdict) *Answer {
 	return &Answer{Data: data, Value: v}
 }
 
-// TypeOf returns the type of a node's answers. That of a block is the refusal of a patch.
+// TypeOf returns the type of a node's answers. That of a parallel or a map is the refusal of a patch.
 func TypeOf(site *sites.Site) *types.Type {
-	if spec, ok := site.Spec.(*flow.Agent); ok && spec.Verdict != "" {
+	switch {
+	case site.VerdictOn() != nil:
 		return review.Parameters()
-	} else if site.Fork() != nil {
+	case site.Fork() != nil:
 		return types.Object(types.Required(refusedKey, types.String))
 	}
 	return site.Type
@@ -102,20 +111,25 @@ func Failures(site *sites.Site) []agent.Kind {
 			kinds = append(kinds, agent.Stopped)
 		}
 		return kinds
+	case *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop:
+		// They fail only as the flow decides, or through a node under them.
 	}
 	return nil
 }
 
 // Attempts returns the most answers that one visit of a node takes.
 func Attempts(site *sites.Site) int {
-	if spec, ok := site.Spec.(*flow.Agent); ok {
+	switch spec := site.Spec.(type) {
+	case *flow.Agent:
 		return 1 + spec.Retry
+	case *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call:
+		// They have no `retry`.
 	}
 	return 1
 }
 
-// takesAnswers reports whether a key may name the node.
-func takesAnswers(site *sites.Site) bool { return len(site.Under) == 0 || site.Kind() == flow.KindCall }
+// takesAnswers reports whether a key may name the node. A call may be answered whole, in place of the nodes in it.
+func takesAnswers(site *sites.Site) bool { return site.IsAnswered() || site.Kind() == flow.KindCall }
 
 // Entry is one key and its answers.
 type Entry struct {
@@ -139,7 +153,8 @@ type Set struct {
 
 func (s *Set) add(e *Entry) {
 	if s.Entries == nil {
-		s.byNode, s.byVisit = map[string]*Entry{}, map[string]*Entry{}
+		s.byNode = map[string]*Entry{}
+		s.byVisit = map[string]*Entry{}
 	}
 	s.Entries = append(s.Entries, e)
 	if e.Exact {
@@ -184,6 +199,7 @@ func itemsOf(path string) (items string) {
 			return items
 		}
 		end := strings.IndexByte(path, ']') + 1
-		items, path = items+path[start:end], path[end:]
+		items += path[start:end]
+		path = path[end:]
 	}
 }

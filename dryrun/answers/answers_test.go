@@ -25,8 +25,10 @@ nodes: [{ id: "yes", agent: reader, output: { no?: [string], numbers: [number] }
 Answer.
 `))
 	texts := []any{
-		"", " ", " lead", "trail ", "true", "no", "null", "~", "1e3", "0x1F", "2027-01-02", "a: b", "a #b", "a, b", "[a]", "{a}", "what?", "? a", "- a",
-		"*a", "&a", "!a", "|", ">", "%a", "@a", "`a`", `"a"`, "it's", `a\b`, "a\nb\r\n", "\t", "\x00\x1b\x7f", "\u0085\u00a0\u2028\ufeff", "é😀", "\ue000?",
+		"", " ", " lead", "trail ", "true", "no", "null", "~", "1e3", "0x1F", "2027-01-02", "a: b", "a #b", "a, b",
+		"[a]", "{a}", "what?", "? a", "- a",
+		"*a", "&a", "!a", "|", ">", "%a", "@a", "`a`", `"a"`, "it's", `a\b`, "a\nb\r\n", "\t", "\x00\x1b\x7f",
+		"\u0085\u00a0\u2028\ufeff", "é😀", "\ue000?",
 		"\"\u0085", "\\\u0092", "\"\u202e", "\"\ufffe", "\uffff", "\"\ufeff", "\U00100000\x7f", "---", strings.Repeat("long ", 500),
 	}
 	want := map[string]any{"no": texts, "numbers": []any{0.0, -1.5, 1e21, 1e-7, 9007199254740992.0}}

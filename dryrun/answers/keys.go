@@ -23,11 +23,14 @@ func readKey(r *findings.Report, tree *sites.Tree, pair syntax.Pair, at string) 
 	case place.Site == nil:
 		Unknown(r, tree, pair.Key, at)
 	case place.Inside && !isCopy(place):
-		r.Add(faults.AnswerUnknownNode, at, pair.Key.Span, "`%s` is a part of the %s `%s`, and takes no answer", syntax.Clip(key), place.Site.Kind(), place.Site.Path).
-			Hint = "name a node inside it; only a branch or an item under `copies: true` has a key of its own"
+		fault := r.Add(faults.AnswerUnknownNode, at, pair.Key.Span,
+			"`%s` is a part of the %s `%s`, and takes no answer", syntax.Clip(key), place.Site.Kind(), place.Site.Path)
+		fault.Hint = "name a node inside it; only a branch or an item under `copies: true` has a key of its own"
 	case !place.Inside && !takesAnswers(place.Site):
-		r.Add(faults.AnswerUnknownNode, at, pair.Key.Span, "`%s` is a %s, which takes no answer", syntax.Clip(key), place.Site.Kind()).
-			Hint = "name a node inside it, such as `" + place.Site.Under[0][0].Path + "`"
+		fault := r.Add(faults.AnswerUnknownNode, at, pair.Key.Span, "`%s` is a %s, which takes no answer", syntax.Clip(key), place.Site.Kind())
+		if len(place.Site.Under) > 0 {
+			fault.Hint = "name a node inside it, such as `" + place.Site.Under[0][0].Path + "`"
+		}
 	case place.PastMax:
 		PastMax(r, pair.Key, at)
 	default:
@@ -75,18 +78,21 @@ func Unknown(r *findings.Report, tree *sites.Tree, path *syntax.Value, at string
 	}
 	switch {
 	case len(named) > 0 && strings.ContainsAny(path.Text, "#["):
-		fault.Hint = "a visit path numbers every loop (#n) and map ([i]) that it crosses, and names every branch; the node path is `" + named[0] + "`"
+		fault.Hint = "a visit path numbers every loop (#n) and map ([i]) that it crosses, and names every branch; " +
+			"the node path is `" + named[0] + "`"
 	case len(named) == 1:
 		fault.Hint = "did you mean `" + named[0] + "`?"
 		fault.Fix = faults.Replace("Change to `"+named[0]+"`", path.StrSpan(r.File), named[0])
 	default:
-		r.Suggest(fault, findings.Ref{Role: findings.Node, Name: path.Text, Span: path.StrSpan(r.File), Choices: findings.Choices(findings.Node, answerable...)})
+		choices := findings.Choices(findings.Node, answerable...)
+		r.Suggest(fault, findings.Ref{Role: findings.Node, Name: path.Text, Span: path.StrSpan(r.File), Choices: choices})
 	}
 }
 
 // recordPath records each step of a path, as far as the first that leads nowhere.
 func recordPath(r *findings.Report, tree *sites.Tree, path *syntax.Value) {
-	offsets, start := path.Offsets(r.File), 0
+	offsets := path.Offsets(r.File)
+	start := 0
 	var parent *sites.Site
 	under := tree.Roots
 	steps := strings.Split(path.Text, "/")
@@ -97,7 +103,10 @@ func recordPath(r *findings.Report, tree *sites.Tree, path *syntax.Value) {
 		start += len(step) + len("/")
 		if parent != nil && parent.Kind() == flow.KindParallel && exact {
 			if branch, isBranch := parent.Type.Field(name); isBranch {
-				ref.Role, ref.Decl, parent = findings.Field, branch.Decl, nil
+				ref.Role = findings.Field
+				ref.Decl = branch.Decl
+				// The next step is a node, even if it is named like a branch.
+				parent = nil
 				r.Record(ref)
 				continue
 			}
@@ -107,8 +116,10 @@ func recordPath(r *findings.Report, tree *sites.Tree, path *syntax.Value) {
 			r.Record(ref)
 			return
 		}
-		parent, under = under[i], slices.Concat(under[i].Under...)
-		ref.Decl, ref.Type = parent.Decl, choiceOf(parent).Type
+		parent = under[i]
+		under = slices.Concat(parent.Under...)
+		ref.Decl = parent.Decl
+		ref.Type = choiceOf(parent).Type
 		r.Record(ref)
 	}
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/combo-flows/combo/runner/sites"
 )
 
-// Parse reads a file of answers for a flow. The script is nil when there are faults.
+// Parse reads a file of answers for a flow. The set is nil when there are faults.
 func Parse(tree *sites.Tree, file *source.File) (*Set, []faults.Fault) {
 	r := &findings.Report{File: file}
 	s := ReadFile(r, tree)
@@ -43,7 +43,7 @@ func ReadFile(r *findings.Report, tree *sites.Tree) *Set {
 }
 
 // Read reads a mapping of answers, and places each fault at prefix followed by its key.
-// The script is of no use when there are any.
+// The set is of no use when there are any.
 func Read(r *findings.Report, tree *sites.Tree, mapping *syntax.Value, prefix string) *Set {
 	s := &Set{}
 	var written []syntax.Pair
@@ -70,7 +70,8 @@ func checkOverlaps(r *findings.Report, s *Set, written []syntax.Pair, prefix str
 	for i, e := range s.Entries {
 		for call := e.Site.Call(); call != nil; call = call.Call() {
 			if key := whole[call]; key != nil {
-				fault := r.Add(faults.AnswerFlowOverlap, prefix+e.Key, written[i].Key.Span, "`%s` is inside the call `%s`, which is answered whole", e.Key, call.Path)
+				fault := r.Add(faults.AnswerFlowOverlap, prefix+e.Key, written[i].Key.Span,
+					"`%s` is inside the call `%s`, which is answered whole", e.Key, call.Path)
 				fault.Hint = "answer the call or the nodes in it, not both"
 				findings.Relate(fault, r.File.At(key.Span), "this answers the whole call")
 				break
@@ -80,7 +81,8 @@ func checkOverlaps(r *findings.Report, s *Set, written []syntax.Pair, prefix str
 }
 
 func readAnswers(r *findings.Report, e *Entry, v *syntax.Value, at string) {
-	if e.List = v.Kind == syntax.List; !e.List {
+	e.List = v.Kind == syntax.List
+	if !e.List {
 		e.Answers = []*Answer{readAnswer(r, e.Site, v, at)}
 		return
 	}
@@ -116,7 +118,8 @@ func mostAnswers(e *Entry) int {
 func readAnswer(r *findings.Report, site *sites.Site, v *syntax.Value, at string) *Answer {
 	if kind := v.Get(failKey); kind != nil && len(v.Pairs) == 1 {
 		return readFailure(r, site, kind, at)
-	} else if output := v.Get(asIsKey); output != nil && len(v.Pairs) == 1 {
+	}
+	if output := v.Get(asIsKey); output != nil && len(v.Pairs) == 1 {
 		v = output
 	}
 	t := TypeOf(site)
@@ -127,16 +130,17 @@ func readAnswer(r *findings.Report, site *sites.Site, v *syntax.Value, at string
 	}
 	if err != nil {
 		fault := r.Add(faults.AnswerOffSchema, at, Culprit(v, err), "`%s` cannot give this answer: %v", site.Path, err)
-		if fault.Hint = listHint(site); fault.Hint == "" || v.Kind == syntax.List {
+		fault.Hint = listHint(site)
+		if fault.Hint == "" || v.Kind == syntax.List {
 			fault.Hint = "an answer is " + t.Noun()
 		}
 		findings.Relate(fault, site.Decl, "the node")
 		return &Answer{}
 	}
-	switch object, _ := data.(map[string]any); {
+	switch {
 	case site.Fork() != nil:
-		return Refuse(object[refusedKey].(string))
-	case t == review.Parameters():
+		return Refuse(data.(map[string]any)[refusedKey].(string))
+	case site.VerdictOn() != nil:
 		return judge(data)
 	}
 	return Give(data)
@@ -154,14 +158,22 @@ func judge(data any) *Answer {
 // beyondType applies the rules that a type cannot state.
 func beyondType(site *sites.Site, data any) error {
 	object, _ := data.(map[string]any)
-	ask, _ := site.Spec.(*flow.Ask)
-	switch {
-	case site.Fork() != nil && object[refusedKey] == "":
-		return errors.New("a refusal must say why")
-	case ask != nil && object["answered"] == false && ask.Enough == "":
-		return errors.New("only a card with `enough` can be left unanswered")
-	case ask != nil && object["answered"] == true && object["answer"] == nil:
-		return errors.New("a card that is answered needs its `answer`")
+	switch spec := site.Spec.(type) {
+	case *flow.Parallel, *flow.Map:
+		if object[refusedKey] == "" {
+			return errors.New("a refusal must say why")
+		}
+	case *flow.Ask:
+		if object["answered"] == false && spec.Enough == "" {
+			return errors.New("only a card with `enough` can be left unanswered")
+		}
+		if object["answered"] == true && object["answer"] == nil {
+			return errors.New("a card that is answered needs its `answer`")
+		}
+	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Call:
+		// Any value of their type will do.
+	case *flow.Choice, *flow.Loop:
+		// They take no answer.
 	}
 	return nil
 }
@@ -210,9 +222,11 @@ func RecordValue(r *findings.Report, v *syntax.Value, t *types.Type) {
 	defer r.Mute(true)()
 	switch t.Kind {
 	case types.KindEnum:
-		r.Record(findings.Ref{Role: findings.EnumValue, Name: v.Text, Span: v.StrSpan(r.File), Decl: t.Decl, Type: t, Choices: findings.Choices(findings.EnumValue, t.Values...)})
+		choices := findings.Choices(findings.EnumValue, t.Values...)
+		r.Record(findings.Ref{Role: findings.EnumValue, Name: v.Text, Span: v.StrSpan(r.File), Decl: t.Decl, Type: t, Choices: choices})
 	case types.KindBoolean:
-		r.Record(findings.Ref{Role: findings.Word, Name: v.Text, Span: v.Span, Type: t, Choices: findings.Choices(findings.Word, "true", "false")})
+		choices := findings.Choices(findings.Word, "true", "false")
+		r.Record(findings.Ref{Role: findings.Word, Name: v.Text, Span: v.Span, Type: t, Choices: choices})
 	case types.KindList:
 		for _, item := range v.Items {
 			RecordValue(r, item, t.Elem)
@@ -222,5 +236,7 @@ func RecordValue(r *findings.Report, v *syntax.Value, t *types.Type) {
 			field, _ := r.Select(findings.Selection{Type: t, Name: strings.TrimSpace(pair.Key.Text), Span: pair.Key.StrSpan(r.File)})
 			RecordValue(r, pair.Value, field)
 		}
+	case types.KindText, types.KindString, types.KindNumber:
+		// They hold no name that an editor could complete or rename.
 	}
 }

@@ -15,10 +15,12 @@ type Use struct {
 	Answer *Answer
 }
 
-// Of returns a short script that gives the same answers as a run took, in the order in which it took them.
+// Of returns a short set that gives the same answers as a run took, in the order in which it took them.
 func Of(uses []Use) *Set {
 	var order []*sites.Site
-	bySite, refused := map[*sites.Site][]Use{}, map[string]bool{}
+	bySite := map[*sites.Site][]Use{}
+	// refused holds the paths of the branches whose patch was. One may be spelt like the path of a node, which then cannot have a key.
+	refused := map[string]bool{}
 	for _, use := range uses {
 		if bySite[use.Site] == nil {
 			order = append(order, use.Site)
@@ -44,8 +46,11 @@ func (s *Set) addShared(site *sites.Site, uses []Use) *Entry {
 	byItem := group(uses, itemsOf)
 	longest := slices.MaxFunc(byItem, func(a, b []Use) int { return len(a) - len(b) })
 	e := entryOf(site.Path, false, longest)
-	if slices.ContainsFunc(byItem, func(item []Use) bool { return !slices.EqualFunc(item, longest[:len(item)], sameAnswer) }) {
-		if e = entryOf(site.Path, false, []Use{majority(uses)}); e.List {
+	differs := func(item []Use) bool { return !slices.EqualFunc(item, longest[:len(item)], sameAnswer) }
+	if slices.ContainsFunc(byItem, differs) {
+		e = entryOf(site.Path, false, []Use{majority(uses)})
+		if e.List {
+			// An output that is a list can only be written in a list of one, which would serve only one visit.
 			return nil
 		}
 	}
@@ -65,6 +70,7 @@ func (s *Set) addExact(site *sites.Site, uses []Use, shared *Entry) {
 
 func entryOf(key string, exact bool, uses []Use) *Entry {
 	e := &Entry{Key: key, Site: uses[0].Site, Exact: exact}
+	// An output that is a list must go inside another, or it would be read as one answer for each attempt.
 	_, e.List = uses[0].Answer.Data.([]any)
 	for _, use := range uses {
 		e.Answers = append(e.Answers, use.Answer)
@@ -83,7 +89,8 @@ func group(uses []Use, key func(path string) string) [][]Use {
 	for _, use := range uses {
 		k := key(use.Path)
 		if _, seen := places[k]; !seen {
-			places[k], groups = len(groups), append(groups, nil)
+			places[k] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[places[k]] = append(groups[places[k]], use)
 	}
@@ -92,13 +99,16 @@ func group(uses []Use, key func(path string) string) [][]Use {
 
 // majority returns the answer that most uses have, if one does, and else any.
 func majority(uses []Use) (leader Use) {
+	// Each use that differs cancels one of the leader's, so only a majority is sure to be left at the end.
 	lead := 0
 	for _, use := range uses {
 		if lead == 0 {
 			leader = use
 		}
-		if lead--; sameAnswer(use, leader) {
-			lead += 2
+		if sameAnswer(use, leader) {
+			lead++
+		} else {
+			lead--
 		}
 	}
 	return leader

@@ -1,6 +1,7 @@
 package answers
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,7 +10,7 @@ import (
 	"github.com/combo-flows/combo/check/types"
 )
 
-// MarshalJSON returns the script as a mapping, with its keys in order.
+// MarshalJSON returns the set as a mapping, with its keys in order.
 func (s *Set) MarshalJSON() ([]byte, error) {
 	out := []byte{'{'}
 	for i, e := range s.Entries {
@@ -17,7 +18,7 @@ func (s *Set) MarshalJSON() ([]byte, error) {
 			out = append(out, ',')
 		}
 		data, t := e.data()
-		out = append(append(append(out, types.Marshal(e.Key, nil, "")...), ':'), types.Marshal(data, t, "")...)
+		out = fmt.Appendf(out, "%s:%s", types.Marshal(e.Key, nil, ""), types.Marshal(data, t, ""))
 	}
 	return append(out, '}'), nil
 }
@@ -33,7 +34,7 @@ func (e *Entry) data() (any, *types.Type) {
 	return list, types.List(TypeOf(e.Site))
 }
 
-// YAML returns the script as whole lines of YAML, each starting with indent.
+// YAML returns the set as whole lines of YAML, each starting with indent.
 func (s *Set) YAML(indent string) string {
 	const widest = 80
 	if len(s.Entries) == 0 {

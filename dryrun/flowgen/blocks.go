@@ -16,7 +16,8 @@ func (g *generator) choice(id string, p place) (object, []fact) {
 		nodes, _, output = g.sequence(inside, false)
 		cases = append(cases, object{"when": when, "do": nodes})
 	}
-	node, facts := object{"choice": cases, "default": []object{}}, []fact{{path: ".case", kind: enum, values: []string{"1", "default"}}}
+	node := object{"choice": cases, "default": []object{}}
+	facts := []fact{{path: ".case", kind: enum, values: []string{"1", "default"}}}
 	if g.left > 0 && g.chance(3) {
 		node["default"], _, _ = g.sequence(inside, false)
 	} else if len(cases) == 1 {
@@ -29,7 +30,8 @@ func (g *generator) loop(id string, p place) (object, []fact) {
 	node := object{"max": pick(g, 1, 2, 2, 3)}
 	first, carries := g.fact(p, number, boolean)
 	p = g.enter(id, node, p)
-	if carries = carries && g.chance(2); carries {
+	carries = carries && g.chance(2)
+	if carries {
 		p = p.with(fact{path: id + ".carry", kind: first.kind})
 	}
 	nodes, all, _ := g.sequence(p, false)
@@ -38,7 +40,9 @@ func (g *generator) loop(id string, p place) (object, []fact) {
 		next, _ := g.fact(end, first.kind)
 		node["carry"] = object{"first": first.path, "next": next.path}
 	}
-	if node["do"], node["loop"] = nodes, g.condition(end); g.chance(3) {
+	node["do"] = nodes
+	node["loop"] = g.condition(end)
+	if g.chance(3) {
 		node["give-up"] = g.condition(end)
 	} else if g.chance(2) {
 		node["loop"] = "has(" + id + ".previous) && " + g.test(place{facts: under(id+".previous.", all)}) + " && " + g.test(place{facts: all})
@@ -50,7 +54,8 @@ func (g *generator) loop(id string, p place) (object, []fact) {
 func (g *generator) enter(id string, node object, p place) place {
 	p.scopes = append(slices.Clip(p.scopes), id)
 	if g.chance(2) {
-		node["ledger"], p.ledgers = id, append(slices.Clip(p.ledgers), id)
+		node["ledger"] = id
+		p.ledgers = append(slices.Clip(p.ledgers), id)
 		p = p.with(fact{path: id + ".ledger", kind: list})
 	}
 	return p
@@ -58,12 +63,15 @@ func (g *generator) enter(id string, node object, p place) place {
 
 // fork sets the keys that a parallel and a map share. It returns the place inside, and the facts that each entry gains.
 func (g *generator) fork(node object, p place) (place, []fact) {
-	node["fail-fast"], p.forked = g.chance(5), true
+	node["fail-fast"] = g.chance(5)
+	p.forked = true
 	if p.readOnly || g.chance(2) {
 		p.readOnly = true
 		return p, nil
 	}
-	node["copies"], node["land"], p.scopes = true, pick(g, "all", "all", "ok"), nil
+	node["copies"] = true
+	node["land"] = pick(g, "all", "all", "ok")
+	p.scopes = nil
 	return p, []fact{{path: ".landed", kind: boolean}, {path: ".refused", kind: text}}
 }
 
@@ -73,16 +81,19 @@ func (g *generator) parallel(_ string, p place) (object, []fact) {
 	var facts []fact
 	for _, name := range []string{"a", "b"} {
 		nodes, _, output := g.sequence(p, false)
-		branches[name], facts = nodes, append(facts, under("."+name, slices.Concat(ended(output), extra))...)
+		branches[name] = nodes
+		facts = append(facts, under("."+name, slices.Concat(ended(output), extra))...)
 	}
 	node["parallel"] = branches
 	return node, facts
 }
 
 func (g *generator) mapItems(id string, p place) (object, []fact) {
-	node, item := object{"map": pick(g, []string{"a"}, []string{"a", "b"})}, []fact{{kind: str}}
+	node := object{"map": pick(g, []string{"a"}, []string{"a", "b"})}
+	item := []fact{{kind: str}}
 	if from, ok := g.fact(p, list); ok && !g.chance(4) {
-		node, item = object{"map-from": from.path, "max": pick(g, 1, 2, 2)}, from.elem
+		node = object{"map-from": from.path, "max": pick(g, 1, 2, 2)}
+		item = from.elem
 	}
 	node["concurrency"] = pick(g, 1, 2)
 	p.facts = slices.DeleteFunc(slices.Clone(p.facts), func(f fact) bool { return strings.HasPrefix(f.path, "item") })
@@ -93,9 +104,11 @@ func (g *generator) mapItems(id string, p place) (object, []fact) {
 }
 
 func (g *generator) call(id string, p place) (object, []fact) {
-	node, input := object{"flow": "g" + id, "input": "input"}, schema{"string", nil}
+	node := object{"flow": "g" + id, "input": "input"}
+	input := schema{"string", nil}
 	if f, ok := g.fact(p, boolean, number, str); ok {
-		node["input"], input = f.path, schema{string(f.kind), []fact{{kind: f.kind}}}
+		node["input"] = f.path
+		input = schema{string(f.kind), []fact{{kind: f.kind}}}
 	}
 	return node, g.flow("g"+id, input, p)
 }

@@ -81,9 +81,11 @@ func (g *generator) test(p place) string {
 	if !ok {
 		return pick(g, "true", "false")
 	}
-	if selects := strings.Contains(f.path, "."); f.kind == text && !selects {
+	selects := strings.Contains(f.path, ".")
+	if f.kind == text && !selects {
 		return "true"
-	} else if f.kind == text || selects && g.chance(8) {
+	}
+	if f.kind == text || selects && g.chance(8) {
 		return pick(g, "", "!") + "has(" + f.path + ")"
 	}
 	return g.compare(f, p)
@@ -98,7 +100,8 @@ func (g *generator) compare(f fact, p place) string {
 	case f.kind == number:
 		return fmt.Sprintf("%s %s %s", f.path, operator, pick(g, "1", "2", other.path))
 	case f.kind == str:
-		return pick(g, fmt.Sprintf("%s %s %s", f.path, operator, pick(g, `"a"`, `"b"`, other.path)), fmt.Sprintf("size(%s) %s 1", f.path, operator))
+		whole := fmt.Sprintf("%s %s %s", f.path, operator, pick(g, `"a"`, `"b"`, other.path))
+		return pick(g, whole, fmt.Sprintf("size(%s) %s 1", f.path, operator))
 	case f.kind != list:
 		return fmt.Sprintf("%s %s %q", f.path, pick(g, "==", "!="), pick(g, f.values...))
 	case f.elem == nil || g.chance(3):
@@ -108,7 +111,8 @@ func (g *generator) compare(f fact, p place) string {
 	inside := place{facts: under(name, f.elem)}
 	if f.elem[0].kind == str && g.chance(2) {
 		return g.member(f, name, p)
-	} else if g.chance(2) {
+	}
+	if g.chance(2) {
 		inside = p.with(inside.facts...)
 	}
 	return fmt.Sprintf("%s.%s(%s, %s)", f.path, pick(g, "all", "exists"), name, g.condition(inside))

@@ -53,7 +53,10 @@ func pick[T any](g *generator, from ...T) T { return from[g.IntN(len(from))] }
 
 // flow writes a file, and returns the facts of its output.
 func (g *generator) flow(name string, input schema, caller place) []fact {
-	p := place{facts: under("input", input.facts), scopes: []string{"flow"}, readOnly: caller.readOnly, forked: caller.forked, sections: &strings.Builder{}}
+	p := place{
+		facts: under("input", input.facts), scopes: []string{"flow"},
+		readOnly: caller.readOnly, forked: caller.forked, sections: &strings.Builder{},
+	}
 	nodes, _, output := g.sequence(p, name == "f")
 	var front strings.Builder
 	for _, node := range nodes {
@@ -61,7 +64,8 @@ func (g *generator) flow(name string, input schema, caller place) []fact {
 		fmt.Fprintf(&front, "  - %s\n", line)
 	}
 	written, _ := json.Marshal(input.written)
-	g.files[".pi/flows/"+name+".md"] = fmt.Sprintf("---\nname: %s\ndescription: Generated\ninput: %s\nnodes:\n%s---\n%s", name, written, &front, p.sections)
+	const layout = "---\nname: %s\ndescription: Generated\ninput: %s\nnodes:\n%s---\n%s"
+	g.files[".pi/flows/"+name+".md"] = fmt.Sprintf(layout, name, written, &front, p.sections)
 	return output
 }
 
@@ -73,12 +77,15 @@ func (g *generator) sequence(p place, untilSpent bool) (nodes []object, all, out
 		id := fmt.Sprintf("n%d", g.ids)
 		var node object
 		node, output = g.node(id, p.with(all...))
-		if node["id"] = id; g.chance(3) {
+		node["id"] = id
+		if g.chance(3) {
 			node["on-fail"] = "continue"
 		}
-		nodes, all = append(nodes, node), append(all, under(id, ended(output))...)
+		nodes = append(nodes, node)
+		all = append(all, under(id, ended(output))...)
 		if len(output) > 0 && (node["do"] != nil || node["parallel"] != nil) && g.chance(2) {
-			nodes, output = append(nodes, g.inspect(id, output)), nil
+			nodes = append(nodes, g.inspect(id, output))
+			output = nil
 		}
 	}
 	return nodes, all, output
@@ -89,7 +96,8 @@ func (g *generator) node(id string, p place) (object, []fact) {
 		return pick(g, g.choice, g.choice, g.loop, g.loop, g.loop, g.mapItems, g.mapItems, g.parallel, g.call)(id, p)
 	}
 	if len(p.ledgers) > 0 && g.chance(2) {
-		return g.turn(id, p, object{"agent": pick(g, "judge", "judge", "scribe"), "verdict": pick(g, p.ledgers...)}), []fact{{path: ".approved", kind: boolean}}
+		node := object{"agent": pick(g, "judge", "judge", "scribe"), "verdict": pick(g, p.ledgers...)}
+		return g.turn(id, p, node), []fact{{path: ".approved", kind: boolean}}
 	}
 	return pick(g, g.typed, g.typed, g.typed, g.typed, g.text, g.text, g.check, g.ask, g.commit)(id, p)
 }
@@ -150,5 +158,6 @@ func (g *generator) commit(id string, p place) (object, []fact) {
 func (g *generator) inspect(id string, output []fact) object {
 	p := place{facts: under(id+".output", output)}
 	when := g.test(p) + " && " + g.test(p) + " && " + g.test(p)
-	return object{"id": id + "_read", "choice": []object{{"when": when, "do": []object{{"id": id + "_rare", "check": "test.sh"}}}}, "default": []object{}}
+	rare := []object{{"id": id + "_rare", "check": "test.sh"}}
+	return object{"id": id + "_read", "choice": []object{{"when": when, "do": rare}}, "default": []object{}}
 }

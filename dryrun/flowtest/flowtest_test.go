@@ -43,7 +43,8 @@ func mustPass(t testing.TB, suite *flowtest.Suite) {
 func TestEachShippedFlowPassesTestsThatCoverIt(t *testing.T) {
 	for _, entry := range checktest.Checker(t, nil).Catalog.Flows() {
 		suite := suiteOf(t, nil, entry.Name, shippedTests(t, entry.Name))
-		if mustPass(t, suite); suite.Coverage.Missed != nil {
+		mustPass(t, suite)
+		if suite.Coverage.Missed != nil {
 			t.Errorf("no test of %s reaches %v", entry.Name, suite.Coverage.Missed)
 		}
 	}

@@ -59,24 +59,34 @@ func Describe(suites []*Suite, withCoverage bool) Document {
 	for _, s := range suites {
 		file := DocumentFile{File: faults.ShortPath(s.File.Path), Flow: s.Flow.Name, OK: len(s.Obstacles()) == 0, Tests: []DocumentTest{}}
 		for _, o := range s.Outcomes {
-			test := DocumentTest{Name: o.Test.Name, Line: s.File.LineOf(o.Test.Decl.Span.Start), OK: o.OK()}
-			for _, miss := range o.Misses {
-				if test.Failures = append(test.Failures, miss.AsFaults()...); miss.Detail != "" {
-					test.Details = append(test.Details, miss.Detail)
-				}
-			}
-			if file.Tests = append(file.Tests, test); test.OK {
+			file.Tests = append(file.Tests, o.document())
+			if o.OK() {
 				d.Passed++
 			} else {
-				d.Failed, file.OK = d.Failed+1, false
+				d.Failed++
+				file.OK = false
 			}
 		}
 		if withCoverage && len(s.Outcomes) > 0 {
 			file.Coverage = s.Coverage.document()
 		}
-		d.OK, d.Faults, d.Files = d.OK && file.OK, append(d.Faults, s.Obstacles()...), append(d.Files, file)
+		d.OK = d.OK && file.OK
+		d.Faults = append(d.Faults, s.Obstacles()...)
+		d.Files = append(d.Files, file)
 	}
 	return d
+}
+
+func (o Outcome) document() DocumentTest {
+	decl := o.Test.Decl
+	test := DocumentTest{Name: o.Test.Name, Line: decl.File.LineOf(decl.Span.Start), OK: o.OK()}
+	for _, miss := range o.Misses {
+		test.Failures = append(test.Failures, miss.AsFaults()...)
+		if miss.Detail != "" {
+			test.Details = append(test.Details, miss.Detail)
+		}
+	}
+	return test
 }
 
 func (c Coverage) document() *DocumentCoverage {
@@ -127,12 +137,15 @@ func JUnit(suites []*Suite) ([]byte, error) {
 	for i, file := range Describe(suites, false).Files {
 		suite := junitSuite{Name: file.Flow}
 		if broken := suites[i].Obstacles(); len(broken) > 0 {
-			suite.Cases, suite.Errors = []junitCase{{Name: file.File, Class: file.Flow, File: file.File, Error: problem(broken[0].Message, render.Text(broken))}}, 1
+			why := problem(broken[0].Message, render.Text(broken))
+			suite.Cases = []junitCase{{Name: file.File, Class: file.Flow, File: file.File, Error: why}}
+			suite.Errors = 1
 		}
 		for j, test := range file.Tests {
 			c := junitCase{Name: test.Name, Class: file.Flow, File: file.File, Line: test.Line}
 			if !test.OK {
-				c.Failure, suite.Failures = problem(test.Failures[0].Message, suites[i].Outcomes[j].Lines()), suite.Failures+1
+				c.Failure = problem(test.Failures[0].Message, suites[i].Outcomes[j].Lines())
+				suite.Failures++
 			}
 			suite.Cases = append(suite.Cases, c)
 		}
@@ -141,7 +154,7 @@ func JUnit(suites []*Suite) ([]byte, error) {
 		run.Suites = append(run.Suites, suite)
 	}
 	text, err := xml.MarshalIndent(run, "", "  ")
-	return append(append([]byte(xml.Header), text...), '\n'), err
+	return []byte(xml.Header + string(text) + "\n"), err
 }
 
 func problem(message string, lines []styled.Line) *junitProblem {

@@ -11,7 +11,10 @@ import (
 
 var fileKeys = sync.OnceValue(func() findings.Table {
 	return findings.Table{What: "a test file", Keys: []findings.TableKey{
-		{Name: "tests", Form: findings.ListForm("a list of one or more tests", 1), Required: true, Doc: "The tests of the flow that this file is named after."},
+		{
+			Name: "tests", Form: findings.ListForm("a list of one or more tests", 1), Required: true,
+			Doc: "The tests of the flow that this file is named after.",
+		},
 	}}
 })
 
@@ -20,12 +23,19 @@ var testKeys = sync.OnceValue(func() findings.Table {
 	return findings.Table{What: "a test", Keys: []findings.TableKey{
 		{Name: "name", Form: findings.StringForm("a name"), Required: true, Doc: "What the test shows."},
 		{Name: "input", Form: findings.AnyForm("the flow's input"), Doc: "The flow's input. It is made up when left out."},
-		{Name: "answers", Form: findings.MappingForm("a mapping from nodes to their answers", 0), Doc: "The answers, by node path or visit path."},
-		{Name: "fill", Form: findings.BoolForm(), Doc: "Make up the answers that are left out. Without it, a visit with no answer fails the test."},
+		{
+			Name: "answers", Form: findings.MappingForm("a mapping from nodes to their answers", 0),
+			Doc: "The answers, by node path or visit path.",
+		},
+		{
+			Name: "fill", Form: findings.BoolForm(),
+			Doc: "Make up the answers that are left out. Without it, a visit with no answer fails the test.",
+		},
 		{Name: "diff", Form: text, Doc: "What `diff` reads. It is empty when left out."},
 		{
-			Name: "expect", Form: findings.MappingForm("a mapping with at least one of ok, error, output, visits and prompts", 1), Required: true,
-			Doc: "What must be true of the run.",
+			Name: "expect", Required: true,
+			Form: findings.MappingForm("a mapping with at least one of ok, error, output, visits and prompts", 1),
+			Doc:  "What must be true of the run.",
 		},
 	}}
 })
@@ -36,10 +46,22 @@ var expectKeys = sync.OnceValue(func() findings.Table {
 	})
 	return findings.Table{What: "`expect`", Keys: []findings.TableKey{
 		{Name: "ok", Form: findings.BoolForm(), Doc: "Whether the run ends well."},
-		{Name: "error", Form: findings.MappingForm("a mapping with a kind, a path or both", 1), Doc: "The failure that ends the run, at the visit where it began."},
-		{Name: "output", Form: something, Doc: "The run's output. An object matches on the fields given, and `null` says that a field is absent."},
-		{Name: "visits", Form: findings.MappingForm("a mapping from nodes to counts", 1), Doc: "How often each node is visited. Retries do not count."},
-		{Name: "prompts", Form: findings.MappingForm("a mapping from agent nodes to texts", 1), Doc: "Text that a turn of the node or the visit must hold."},
+		{
+			Name: "error", Form: findings.MappingForm("a mapping with a kind, a path or both", 1),
+			Doc: "The failure that ends the run, at the visit where it began.",
+		},
+		{
+			Name: "output", Form: something,
+			Doc: "The run's output. An object matches on the fields given, and `null` says that a field is absent.",
+		},
+		{
+			Name: "visits", Form: findings.MappingForm("a mapping from nodes to counts", 1),
+			Doc: "How often each node is visited. Retries do not count.",
+		},
+		{
+			Name: "prompts", Form: findings.MappingForm("a mapping from agent nodes to texts", 1),
+			Doc: "Text that a turn of the node or the visit must hold.",
+		},
 	}}
 })
 

@@ -1,4 +1,9 @@
 // Package flowtest reads and runs a flow's test file: dry runs, each with what is expected of it.
+//
+// [Load] checks a file against its flow and gives a [Suite], whose faults point into the file as a
+// flow's do. [Suite.Run] makes one dry run for each [Test], and compares it with the test's
+// `expect`. Each expectation that is not met is a [Miss], placed on the line that states it.
+// [Describe] and [JUnit] report on suites, and [Write] makes a first test file from what the search found.
 package flowtest
 
 import (
@@ -74,7 +79,8 @@ func readTest(r *findings.Report, tree *sites.Tree, mapping *syntax.Value, at st
 		answers.RecordValue(r, input, tree.Flow.Input)
 		var err error
 		if t.Options.Input, err = tree.Flow.Input.Accept(input.Data()); err != nil {
-			r.Add(faults.KeyType, findings.At(at, "input"), answers.Culprit(input, err), "%s takes %s: %v", tree.Flow.Name, tree.Flow.Input.Noun(), err)
+			r.Add(faults.KeyType, findings.At(at, "input"), answers.Culprit(input, err),
+				"%s takes %s: %v", tree.Flow.Name, tree.Flow.Input.Noun(), err)
 		}
 	}
 	if given := values.Get("answers"); given != nil {
@@ -101,7 +107,9 @@ func readExpectation(r *findings.Report, tree *sites.Tree, mapping *syntax.Value
 	}
 	if failure := values.Pair("error"); failure.Value != nil {
 		parts, _ := errorKeys().Read(r, failure.Value, findings.At(at, "error"))
-		if e.kind, e.path = parts.Get("kind"), parts.Get("path"); e.path != nil {
+		e.kind = parts.Get("kind")
+		e.path = parts.Get("path")
+		if e.path != nil {
 			readPath(r, tree, e.path, findings.At(at, "error.path"))
 		}
 		if e.ok.True() || e.output != nil {
@@ -127,7 +135,8 @@ func readByPath(r *findings.Report, tree *sites.Tree, mapping *syntax.Value, for
 
 // readPath checks a node path or a visit path.
 func readPath(r *findings.Report, tree *sites.Tree, path *syntax.Value, at string) {
-	if place, _ := answers.Locate(r, tree, path); place.Site == nil || place.Inside {
+	place, _ := answers.Locate(r, tree, path)
+	if place.Site == nil || place.Inside {
 		answers.Unknown(r, tree, path, at)
 	} else if place.PastMax {
 		answers.PastMax(r, path, at)

@@ -44,8 +44,10 @@ func (m Miss) AsFaults() []faults.Fault {
 // Lines draws each miss at its line, with its detail below.
 func (o Outcome) Lines() (lines []styled.Line) {
 	for _, miss := range o.Misses {
-		if lines = append(lines, render.Text(miss.AsFaults())...); miss.Detail != "" {
-			lines = append(append(lines, styled.Lines(styled.Plain, "  ", miss.Detail)...), nil)
+		lines = append(lines, render.Text(miss.AsFaults())...)
+		if miss.Detail != "" {
+			lines = append(lines, styled.Lines(styled.Plain, "  ", miss.Detail)...)
+			lines = append(lines, nil)
 		}
 	}
 	return lines
@@ -78,7 +80,8 @@ func (o *Outcome) miss(span source.Span, got, format string, args ...any) *Miss 
 }
 
 func (o *Outcome) ending(e expectation) {
-	end, got := o.Result.End, "it ended well"
+	end := o.Result.End
+	got := "it ended well"
 	if !end.OK {
 		got = fmt.Sprintf("it failed at %s: %v", end.Path, end.Error)
 	}
@@ -120,7 +123,8 @@ func (o *Outcome) match(name string, want *syntax.Value, got any, t *types.Type)
 			o.match(fmt.Sprintf("%s[%d]", name, i), item, list[i], t.Elem)
 		}
 	case want.Kind == syntax.List && isList:
-		o.miss(want.Span, "it holds "+styled.Count(len(list), "item"), "%s should hold %s", name, styled.Count(len(want.Items), "item")).Detail = types.Show(got, t)
+		miss := o.miss(want.Span, "it holds "+styled.Count(len(list), "item"), "%s should hold %s", name, styled.Count(len(want.Items), "item"))
+		miss.Detail = types.Show(got, t)
 	case isObject || isList || want.Kind == syntax.Map || want.Kind == syntax.List || want.Data() != got:
 		miss := o.miss(want.Span, "it is "+brief(got, t), "%s should be %s", name, brief(want.Data(), t))
 		if got != nil && brief(got, t) != answers.Inline(got, t) {
@@ -156,7 +160,8 @@ func (o *Outcome) prompts(path *syntax.Value, texts []*syntax.Value) {
 	}
 	for _, text := range texts {
 		if !slices.ContainsFunc(turns, func(t dryrun.Turn) bool { return strings.Contains(t.Prompt, text.Text) }) {
-			o.miss(text.Span, "the turn of "+turns[0].Path+" is below", "no turn of %s holds this text", path.Text).Detail = turns[0].Prompt
+			miss := o.miss(text.Span, "the turn of "+turns[0].Path+" is below", "no turn of %s holds this text", path.Text)
+			miss.Detail = turns[0].Prompt
 		}
 	}
 }

@@ -51,17 +51,20 @@ func (s *Suite) Run(ctx context.Context) {
 	s.Outcomes = make([]Outcome, len(s.Tests))
 	reached := make([]dryrun.Coverage, len(s.Tests))
 	runner.Together(len(s.Tests), runtime.GOMAXPROCS(0), func(i int) {
-		s.Outcomes[i], reached[i] = s.Tests[i].Run(ctx), dryrun.Coverage{}
+		s.Outcomes[i] = s.Tests[i].Run(ctx)
+		reached[i] = dryrun.Coverage{}
 		if result := s.Outcomes[i].Result; result != nil {
 			reached[i].Add(s.tree, result.Journal...)
 		}
+		// A journal can be large, and a file can have many tests.
 		s.Outcomes[i].Result = nil
 	})
 	for _, goal := range dryrun.Goals(s.tree) {
 		if goal.Site.Call() != nil {
 			continue
 		}
-		if s.Coverage.Goals = append(s.Coverage.Goals, goal); !slices.ContainsFunc(reached, func(c dryrun.Coverage) bool { return c[goal] }) {
+		s.Coverage.Goals = append(s.Coverage.Goals, goal)
+		if !slices.ContainsFunc(reached, func(c dryrun.Coverage) bool { return c[goal] }) {
 			s.Coverage.Missed = append(s.Coverage.Missed, goal)
 		}
 	}

@@ -17,7 +17,8 @@ func Write(f *flow.Flow, runs []dryrun.Ending) string {
 	named := map[string]int{}
 	for _, run := range runs {
 		name := run.String()
-		if named[name]++; named[name] > 1 {
+		named[name]++
+		if named[name] > 1 {
 			name += fmt.Sprintf(" (%d)", named[name])
 		}
 		expect := "ok: true"

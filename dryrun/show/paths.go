@@ -13,17 +13,19 @@ import (
 	"github.com/combo-flows/combo/runner/agent"
 )
 
-// Paths draws the endings that a flow decides and success, each with its script, then the other failures and what was not reached.
+// Paths draws the endings that a flow decides and success, each with its answers,
+// then the other failures and what was not reached.
 func Paths(f *flow.Flow, report *dryrun.Report) (lines []styled.Line) {
 	var others []dryrun.Ending
 	for _, ending := range report.Endings {
 		if ending.OK || ending.Decided() {
-			lines = append(append(lines, shown(f, ending, report.ReadsInput)...), nil)
+			lines = append(lines, shown(f, ending, report.ReadsInput)...)
+			lines = append(lines, nil)
 		} else {
 			others = append(others, ending)
 		}
 	}
-	return slices.Concat(lines, folded(others), unreached(report), verdict(f, report))
+	return slices.Concat(lines, failuresFromOutside(others), unreached(report), verdict(f, report))
 }
 
 func shown(f *flow.Flow, ending dryrun.Ending, withInput bool) []styled.Line {
@@ -40,8 +42,8 @@ func shown(f *flow.Flow, ending dryrun.Ending, withInput bool) []styled.Line {
 	return append(lines, styled.Lines(styled.Faint, "", strings.TrimSuffix(ending.Answers.YAML("    "), "\n"))...)
 }
 
-// folded gives one line to the failures of models, and one to each other node that can fail from outside.
-func folded(endings []dryrun.Ending) (lines []styled.Line) {
+// failuresFromOutside gives one line to the failures of models, and one to each other node. The endings are sorted by node.
+func failuresFromOutside(endings []dryrun.Ending) (lines []styled.Line) {
 	var turns []string
 	for len(endings) > 0 {
 		site := endings[0].Site
@@ -70,12 +72,17 @@ func unreached(report *dryrun.Report) (lines []styled.Line) {
 		word = "not reached"
 	}
 	for _, goal := range report.Missed() {
-		lines = append(lines, styled.New(styled.Warning, "! ").Add(styled.Plain, word+": "+goal.String()).Add(styled.Faint, "  "+render.Place(goal.Location())))
+		lines = append(lines, missed(word+": ", goal))
 	}
 	if lines != nil {
 		lines = append(lines, nil)
 	}
 	return lines
+}
+
+// missed warns of a goal, and says where it is written.
+func missed(words string, goal dryrun.Goal) styled.Line {
+	return styled.New(styled.Warning, "! ").Add(styled.Plain, words+goal.String()).Add(styled.Faint, "  "+render.Place(goal.Location()))
 }
 
 func verdict(f *flow.Flow, report *dryrun.Report) []styled.Line {
@@ -86,7 +93,8 @@ func verdict(f *flow.Flow, report *dryrun.Report) []styled.Line {
 	if len(report.Doubts) == 0 {
 		return []styled.Line{styled.New(styled.Plain, found+". The search was exhaustive.")}
 	}
-	lines := []styled.Line{styled.New(styled.Plain, found+". There may be more, since the search was ").Add(styled.Warning, "not exhaustive").Add(styled.Plain, ":")}
+	first := styled.New(styled.Plain, found+". There may be more, since the search was ")
+	lines := []styled.Line{first.Add(styled.Warning, "not exhaustive").Add(styled.Plain, ":")}
 	for _, doubt := range report.Doubts {
 		lines = append(lines, styled.New(styled.Plain, "  "+doubt))
 	}

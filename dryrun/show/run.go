@@ -17,7 +17,7 @@ import (
 
 // RunView is what the drawing of a dry run needs beyond the run.
 type RunView struct {
-	// Answers names where the script came from.
+	// Answers names where the answers came from.
 	Answers string
 	// Unmet is why the output does not meet a requirement, if so.
 	Unmet string
@@ -35,7 +35,8 @@ func Run(f *flow.Flow, options dryrun.Options, result *dryrun.Result, view RunVi
 		lines = append(lines, nil, styled.New(styled.Accent, "── "+turn.Path).Add(styled.Faint, " to "+turn.Subagent))
 		lines = append(lines, styled.Lines(styled.Plain, "", turn.Prompt)...)
 	}
-	visits := plan.RunLines(progress.New(f, slices.Concat(options.From, result.Journal)...), plan.View{Every: true, NoFigures: true, Width: view.Width})
+	run := progress.New(f, slices.Concat(options.From, result.Journal)...)
+	visits := plan.RunLines(run, plan.View{Every: true, NoFigures: true, Width: view.Width})
 	lines = slices.Concat(lines, blank, visits, blank, closing(options, result, view))
 	if output := result.End.Output; output != nil {
 		lines = append(lines, styled.Lines(styled.Plain, "", strings.TrimSuffix(types.Show(output, f.Output()), "\n"))...)

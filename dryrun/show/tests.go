@@ -6,7 +6,6 @@ import (
 
 	"github.com/combo-flows/combo/dryrun"
 	"github.com/combo-flows/combo/dryrun/flowtest"
-	"github.com/combo-flows/combo/faults/render"
 	"github.com/combo-flows/combo/faults/styled"
 )
 
@@ -28,7 +27,7 @@ func Coverage(c flowtest.Coverage) []styled.Line {
 	}
 	lines := []styled.Line{styled.New(styled.Plain, "coverage: "+strings.Join(counts, ", "))}
 	for _, goal := range c.Missed {
-		lines = append(lines, styled.New(styled.Warning, "! ").Add(styled.Plain, "no test reaches "+goal.String()).Add(styled.Faint, "  "+render.Place(goal.Location())))
+		lines = append(lines, missed("no test reaches ", goal))
 	}
 	return lines
 }

@@ -39,7 +39,8 @@ var parameters = sync.OnceValue(func() *types.Type {
 	return types.Object(
 		types.Required("approved", types.Boolean.Described("True if you have nothing more to ask for.")),
 		types.Optional("remarks", types.String.Described("Your reasons, in brief.")),
-		types.Optional("raised", types.List(types.String).Described("New obligations, each one thing that must be done. Do not repeat an open one.")),
+		types.Optional("raised",
+			types.List(types.String).Described("New obligations, each one thing that must be done. Do not repeat an open one.")),
 		types.Optional("resolved", types.List(resolution).Described("The open obligations that you close. The others stay open.")))
 })
 
@@ -78,7 +79,8 @@ func (v *Verdict) trim() {
 	v.Remarks = strings.TrimSpace(v.Remarks)
 	raised := v.Raised[:0]
 	for _, text := range v.Raised {
-		if text = strings.TrimSpace(text); text != "" {
+		text = strings.TrimSpace(text)
+		if text != "" {
 			raised = append(raised, text)
 		}
 	}

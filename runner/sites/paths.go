@@ -13,7 +13,8 @@ import (
 func (t *Tree) Node(path string) *Site {
 	var site *Site
 	for id := range strings.SplitSeq(path, "/") {
-		if site = t.child(site, id); site == nil {
+		site = t.child(site, id)
+		if site == nil {
 			return nil
 		}
 	}

@@ -39,7 +39,8 @@ func New(in *os.File, out *term.Writer) *Terminal {
 // Ask implements [runner.Person].
 func (t *Terminal) Ask(ctx context.Context, ask runner.Ask) (any, error) {
 	if t.Suspend != nil {
-		defer t.Suspend()()
+		resume := t.Suspend()
+		defer resume()
 	}
 	restore, err := t.listen()
 	if err != nil {
@@ -51,7 +52,8 @@ func (t *Terminal) Ask(ctx context.Context, ask runner.Ask) (any, error) {
 		t.out.Control(markPastes, nil, "")
 		defer t.out.Control(unmarkPastes, nil, "")
 	}
-	screen, f := live.NewScreen(t.out), newForm(ask.Question)
+	screen := live.NewScreen(t.out)
+	f := newForm(ask.Question)
 	screen.Draw(heading(ask.Path, ask.Question), nil)
 	reply, err := t.converse(ctx, screen, f, ask.Timeout)
 	screen.Draw([]styled.Line{outcome(reply, err), nil}, nil)
@@ -68,7 +70,8 @@ func (t *Terminal) converse(ctx context.Context, screen *live.Screen, f *form, t
 		var left time.Duration
 		var tick <-chan time.Time
 		if timeout > 0 {
-			if left = time.Until(deadline); left <= 0 {
+			left = time.Until(deadline)
+			if left <= 0 {
 				return "", &agent.Failure{Kind: agent.Timeout, Message: fmt.Sprintf("nobody answered within %s", timeout)}
 			}
 			tick = time.After(min(left, time.Second))
@@ -79,7 +82,8 @@ func (t *Terminal) converse(ctx context.Context, screen *live.Screen, f *form, t
 			return "", err
 		}
 		for _, key := range keys {
-			if reply, done, err := f.press(key); done {
+			reply, done, err := f.press(key)
+			if done {
 				return reply, err
 			}
 		}

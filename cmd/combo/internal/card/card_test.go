@@ -47,8 +47,12 @@ func ask(t *testing.T, q journal.Question, in io.Reader, timeout time.Duration) 
 }
 
 func TestKeys(t *testing.T) {
-	yesOrNo, free, custom, enough := journal.Question{Form: journal.YesOrNo}, journal.Question{Form: journal.FreeText}, cardOf("pg", "lite"), cardOf("a", "b")
-	custom.Custom, enough.Enough = true, "Stop"
+	yesOrNo := journal.Question{Form: journal.YesOrNo}
+	free := journal.Question{Form: journal.FreeText}
+	custom := cardOf("pg", "lite")
+	custom.Custom = true
+	enough := cardOf("a", "b")
+	enough.Enough = "Stop"
 	const declined, paused = "the question was declined", "paused (question): the terminal cannot be read: EOF"
 	for _, c := range []struct {
 		question   journal.Question

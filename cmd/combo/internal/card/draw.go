@@ -17,17 +17,20 @@ func heading(path string, q *journal.Question) []styled.Line {
 	var lines []styled.Line
 	for _, read := range q.Reads {
 		lines = append(lines, styled.New(styled.Faint, read.Address+":"))
-		lines = append(append(lines, styled.Lines(styled.Plain, "  ", read.Text)...), nil)
+		lines = append(lines, styled.Lines(styled.Plain, "  ", read.Text)...)
+		lines = append(lines, nil)
 	}
 	title := styled.New(styled.Accent, "? ").Add(styled.Faint, path)
 	if q.Header != "" {
 		title = title.Add(styled.Plain, "  "+q.Header)
 	}
-	return append(append(lines, title), styled.Lines(styled.Strong, "  ", q.Text)...)
+	lines = append(lines, title)
+	return append(lines, styled.Lines(styled.Strong, "  ", q.Text)...)
 }
 
 func (f *form) optionLines() []styled.Line {
-	lines, numbered := make([]styled.Line, len(f.options)), f.numbered()
+	lines := make([]styled.Line, len(f.options))
+	numbered := f.numbered()
 	for i, option := range f.options {
 		style, mark := styled.Plain, "  "
 		if i == f.chosen {
@@ -59,7 +62,8 @@ func (f *form) entryLine(width int) styled.Line {
 	if from > 0 {
 		line = line.Add(styled.Faint, "…")
 	}
-	return line.Add(styled.Plain, shown(f.typed[from:f.caret])).Add(styled.Accent, "▏").Add(styled.Plain, shown(f.typed[f.caret:])).Cut(width)
+	before, after := shown(f.typed[from:f.caret]), shown(f.typed[f.caret:])
+	return line.Add(styled.Plain, before).Add(styled.Accent, "▏").Add(styled.Plain, after).Cut(width)
 }
 
 func (f *form) helpLine(left time.Duration) styled.Line {

@@ -27,7 +27,8 @@ func newForm(q *journal.Question) *form { return &form{question: q, options: opt
 func options(q *journal.Question) []journal.Option {
 	if q.Form == journal.YesOrNo {
 		return []journal.Option{{Label: "yes"}, {Label: "no"}}
-	} else if q.Enough != "" {
+	}
+	if q.Enough != "" {
 		return append(slices.Clip(q.Options), journal.Option{Label: q.Enough})
 	}
 	return q.Options
@@ -74,7 +75,9 @@ func (f *form) submit() (reply string, done bool, err error) {
 
 // move goes round the options, and through none, where typed text is the answer.
 func (f *form) move(way name) {
-	step, places := 1, len(f.options)+1
+	// The places are none, then each option, so the place of an option is one more than its index.
+	places := len(f.options) + 1
+	step := 1
 	if way == up {
 		step = places - 1
 	}
@@ -84,7 +87,9 @@ func (f *form) move(way name) {
 	}
 }
 
+// edit applies a key to the typed text.
 func (f *form) edit(k key) {
+	// from is where the text that the key erases starts. It ends at the caret.
 	from := f.caret
 	switch k.name {
 	case text:
@@ -105,8 +110,10 @@ func (f *form) edit(k key) {
 		before := strings.TrimRightFunc(string(f.typed[:from]), unicode.IsSpace)
 		from = len([]rune(strings.TrimRightFunc(before, func(r rune) bool { return !unicode.IsSpace(r) })))
 	default:
+		return
 	}
-	f.typed, f.caret = slices.Delete(f.typed, from, f.caret), from
+	f.typed = slices.Delete(f.typed, from, f.caret)
+	f.caret = from
 }
 
 // match returns the option that typed text names, or -1: by its label, its

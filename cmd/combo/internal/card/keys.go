@@ -62,7 +62,8 @@ func (k *keyboard) forget() {
 		k.waiting = nil
 	default:
 	}
-	k.rest, k.pasting = "", false
+	k.rest = ""
+	k.pasting = false
 }
 
 // read returns the next keys, or none when tick fires first.
@@ -88,7 +89,8 @@ func (k *keyboard) read(ctx context.Context, tick <-chan time.Time) ([]key, erro
 		k.rest = ""
 		return []key{{name: escape}}, nil
 	case got := <-k.waiting:
-		if k.waiting = nil; got.err != nil && got.text == "" {
+		k.waiting = nil
+		if got.err != nil && got.text == "" {
 			return nil, gone(got.err)
 		}
 		return k.parse(got.text), nil
@@ -96,7 +98,8 @@ func (k *keyboard) read(ctx context.Context, tick <-chan time.Time) ([]key, erro
 }
 
 func (k *keyboard) parse(input string) (keys []key) {
-	for k.rest += input; k.rest != ""; {
+	k.rest += input
+	for k.rest != "" {
 		length := keyLength(k.rest)
 		if length == 0 {
 			break
@@ -133,8 +136,30 @@ func keyOf(pressed string) key {
 	if char, _ := utf8.DecodeRuneInString(pressed); !unicode.IsControl(char) {
 		return key{text, char}
 	}
-	return key{name: map[string]name{
-		"\r": enter, "\n": enter, "\x04": endOfInput, "\x7f": backspace, "\b": backspace, "\x17": eraseWord, "\x15": eraseLine, "\t": down,
-		"\x1b[A": up, "\x1bOA": up, "\x1b[B": down, "\x1bOB": down, "\x1b[C": right, "\x1bOC": right, "\x1b[D": left, "\x1bOD": left,
-	}[pressed]}
+	return key{name: controlKey(pressed)}
+}
+
+// controlKey names a control character or an escape sequence. A terminal sends an arrow in either of two ways, by its mode.
+func controlKey(pressed string) name {
+	switch pressed {
+	case "\r", "\n":
+		return enter
+	case "\x04":
+		return endOfInput
+	case "\x7f", "\b":
+		return backspace
+	case "\x17":
+		return eraseWord
+	case "\x15":
+		return eraseLine
+	case "\x1b[A", "\x1bOA":
+		return up
+	case "\x1b[B", "\x1bOB", "\t":
+		return down
+	case "\x1b[C", "\x1bOC":
+		return right
+	case "\x1b[D", "\x1bOD":
+		return left
+	}
+	return unknown
 }

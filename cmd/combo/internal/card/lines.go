@@ -18,7 +18,8 @@ func (t *Terminal) Lines(ctx context.Context, show func(styled.Line), take func(
 	defer restore()
 	t.out.Control(markPastes, nil, "")
 	defer t.out.Control(unmarkPastes, nil, "")
-	for f := newForm(&journal.Question{Form: journal.FreeText}); ; {
+	f := newForm(&journal.Question{Form: journal.FreeText})
+	for {
 		columns, _ := t.out.Size()
 		show(f.entryLine(columns - 1))
 		keys, err := t.keys.read(ctx, nil)
