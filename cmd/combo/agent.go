@@ -1,12 +1,9 @@
 package main
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
 
 	"github.com/combo-flows/combo/check/syntax"
-	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/compose"
 	"github.com/combo-flows/combo/runner/launch"
 )
@@ -31,37 +28,36 @@ func (a *app) agentCommand() *cobra.Command {
 	schema := cmd.Flags().String("schema", "", "have the answer fit the JSON Schema in this `file`")
 	flags := addJobFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := refuseBlank(cmd, "session", "schema"); err != nil {
+			return err
+		}
 		p, err := flags.settle(a, cmd)
-		if err = cmp.Or(refuseBlank(cmd, "session", "schema"), err); err != nil {
-			return err
-		}
-		one, job := launch.ProjectAgents(p).Get(args[0]), launch.Job{Name: "agent " + args[0]}
-		if one.Answer, err = readSchema(*schema); err != nil {
-			return usagef("--schema %s: %w", *schema, err)
-		} else if job.Input, err = a.readTask("task", args[1]); err != nil {
-			return err
-		}
-		if job.Workflow = one; *key != "" {
-			job.Workflow = launch.Session{Key: *key, Agent: one}
-		}
-		lived, err := a.live(cmd.Context(), *flags.format, nil, flags.opener(p, job))
 		if err != nil {
 			return err
 		}
-		defer a.stderr.Lines(afterAgent(lived, args[0], *key)...)
-		return a.ended(lived, *flags.format)
+		recipe := &launch.AgentRecipe{Name: args[0], Session: *key}
+		recipe.Schema, err = readSchema(*schema)
+		if err != nil {
+			return usagef("--schema %s: %w", *schema, err)
+		}
+		task, err := a.readTask("task", args[1])
+		if err != nil {
+			return err
+		}
+		return a.conduct(cmd.Context(), *flags.format, nil, flags.opener(p, launch.Recipe{Agent: recipe}, task))
 	}
 	return cmd
 }
 
-// readSchema returns nil for no path.
-func readSchema(path string) (*agent.Answer, error) {
+// readSchema returns the text of a file that holds a usable schema. It is empty for no path.
+func readSchema(path string) (string, error) {
 	if path == "" {
-		return nil, nil
+		return "", nil
 	}
 	file, err := readFile(path, syntax.MaxDocumentBytes)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	return compose.Schema([]byte(file.Text))
+	_, err = compose.Schema([]byte(file.Text))
+	return file.Text, err
 }

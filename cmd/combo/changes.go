@@ -19,12 +19,3 @@ func changeLines(changes launch.Changes) (lines []styled.Line) {
 	}
 	return lines
 }
-
-// refusedLines say why a run that ended well is no success, if it is not.
-func refusedLines(refused []string) []styled.Line {
-	if len(refused) == 0 {
-		return nil
-	}
-	why := "the run ended well, but " + launch.NotLanded(refused)
-	return []styled.Line{styled.New(styled.Bad, "✗ ").Add(styled.Plain, why)}
-}

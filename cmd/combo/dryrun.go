@@ -168,7 +168,11 @@ func saveAnswers(path string, s *answers.Set) error {
 }
 
 func (d *dryRun) print(result *dryrun.Result, required *runner.Requirement) (err error) {
-	ended := resultOf(d.flow, result.End, required)
+	unmet := ""
+	if result.End.OK {
+		unmet = required.Unmet(result.End.Output)
+	}
+	ended := resultOf(d.flow, result.End, unmet)
 	if result.Unscripted != "" {
 		// The walker saw a stop, which is not what happened to the flow.
 		ended.Unscripted = result.Unscripted

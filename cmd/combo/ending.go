@@ -30,41 +30,56 @@ type runJSON struct {
 // ended reports how a life ended, and returns the command's error.
 func (a *app) ended(lived *life, format string) error {
 	run, result := lived.run, lived.Result
-	end := resultOf(run.Flow, result.RunEnd, nil)
-	end.Unmet = result.Unmet
 	a.stderr.Lines(slices.Concat(
-		plan.UnfinishedLines(result.Unfinished), changeLines(result.Changes), end.lastLines(), keptFolders(result.RunEnd),
-		refusedLines(result.Refused), nextSteps(run.Dir, result.RunEnd),
+		plan.UnfinishedLines(result.Unfinished), changeLines(result.Changes), endLines(result), nextSteps(run.Dir, result.RunEnd),
 	)...)
 	if result.Unsaved != nil {
 		a.stderr.Lines(styled.Lines(styled.Warning, "", "! the run's records are not whole: "+result.Unsaved.Error())...)
 	}
-	if format != formatJSON && result.Work.Text != "" {
+	end := resultOf(run.Flow, result.RunEnd, result.Unmet)
+	switch {
+	case format == formatJSON:
+		whole := runJSON{end, &result.Total, result.Unfinished, result.Changes, run.Dir.Path, lived.step}
+		if err := a.stdout.JSON(whole); err != nil {
+			return err
+		}
+	case result.Work.Text != "":
 		a.printOutput(run.Flow, result.Work.Text)
-	} else if format != formatJSON {
+	case !run.Dir.Job:
 		a.printOutput(run.Flow, result.Output)
-	} else if err := a.stdout.JSON(runJSON{end, &result.Total, result.Unfinished, result.Changes, run.Dir.Path, lived.step}); err != nil {
-		return err
 	}
-	if lived.interrupted && !result.OK {
+	switch {
+	case lived.interrupted && !result.OK:
 		return exitInterrupted
-	}
-	if len(result.Refused) > 0 {
+	case result.Shortfall() != "":
 		return exitUnmet
 	}
 	return end.status()
 }
 
+// endLines say what a run went on without, what it left on branches, and why it is no success.
+func endLines(result *launch.Result) (lines []styled.Line) {
+	if result.Script != nil && result.OK {
+		for _, failure := range result.Script.Absorbed() {
+			lines = append(lines, styled.New(styled.Warning, "! ").Add(styled.Plain, failure))
+		}
+	}
+	lines = slices.Concat(lines, plan.LastLines(result.RunEnd, ""), keptFolders(result.RunEnd))
+	if why := result.Shortfall(); why != "" {
+		lines = append(lines, styled.New(styled.Bad, "✗ ").Add(styled.Plain, "the run ended well, but "+why))
+	}
+	return lines
+}
+
 // broken reports a life that could not go on, as when its disk is full.
 func (a *app) broken(run *launch.Run, cause error, format string) error {
 	a.stderr.Lines(styled.Lines(styled.Bad, "", "✗ the run cannot go on: "+cause.Error())...)
-	if !run.Dir.Job {
-		a.stderr.Lines(styled.New(styled.Plain, "What it finished is kept. Once that is put right: ").Add(styled.Accent, resumeCommandLine(run.Dir)))
-	}
+	kept := styled.New(styled.Plain, "What it finished is kept. Once that is put right: ")
+	a.stderr.Lines(kept.Add(styled.Accent, resumeCommandLine(run.Dir)))
 	if format != formatJSON {
 		return exitFailed
 	}
-	end := runResult{Error: &agent.Failure{Kind: journal.Unavailable, Message: cause.Error()}, Usage: agent.Unreported()}
+	end := runResult{Setback: journal.SetbackOf(cause), Usage: agent.Unreported()}
 	return a.printJSON(runJSON{runResult: end, RunDir: run.Dir.Path}, false)
 }
 
@@ -86,11 +101,15 @@ func nextSteps(dir *rundir.Dir, end *journal.RunEnd) []styled.Line {
 	if launch.Resumable(dir, end) != nil {
 		return nil
 	}
+	if launch.NeedsProgram(dir) {
+		return []styled.Line{styled.New(styled.Plain, "It is a workflow in Go, which its own program can go on with.")}
+	}
 	command := styled.New(styled.Plain, "To go on: ").Add(styled.Accent, resumeCommandLine(dir))
 	switch {
 	case end == nil:
 	case end.Question != nil:
-		return slices.Concat([]styled.Line{nil}, card.Waiting(end.Path, end.Question), []styled.Line{nil, command.Add(styled.Accent, " --reply <answer>")})
+		command = command.Add(styled.Accent, " --reply <answer>")
+		return slices.Concat([]styled.Line{nil}, card.Waiting(end.Path, end.Question), []styled.Line{nil, command})
 	case end.Paused == agent.Budget && !agent.OutOfRequests(end.Why):
 		command = command.Add(styled.Plain, higherCaps)
 	}

@@ -2,15 +2,12 @@ package main
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/combo-flows/combo/check/project"
-	"github.com/combo-flows/combo/faults/styled"
-	"github.com/combo-flows/combo/runner/compose"
 	"github.com/combo-flows/combo/runner/launch"
 )
 
@@ -46,20 +43,12 @@ func listFlag(cmd *cobra.Command, into *[]string, name, usage string) {
 	})
 }
 
-func agentsNamed(p *project.Project, names []string) []compose.Agent {
-	agents := make([]compose.Agent, len(names))
-	for i, name := range names {
-		agents[i] = launch.ProjectAgents(p).Get(name)
-	}
-	return agents
-}
-
 // opener returns what starts a job as the flags say.
-func (f *jobFlags) opener(p *project.Project, job launch.Job) opener {
-	if job.Delegates = agentsNamed(p, f.delegates); len(f.delegates) == 0 {
-		job.Delegates = launch.ProjectAgents(p).Readers()
+func (f *jobFlags) opener(p *project.Project, recipe launch.Recipe, input string) opener {
+	recipe.Delegates = f.delegates
+	return func(ctx context.Context) (*launch.Run, error) {
+		return launch.StartJob(ctx, p, launch.Job{Recipe: &recipe, Input: input}, f.request)
 	}
-	return func(ctx context.Context) (*launch.Run, error) { return launch.StartJob(ctx, p, job, f.request) }
 }
 
 // readTask is [app.readText] for a text that must say something.
@@ -69,24 +58,4 @@ func (a *app) readTask(what, argument string) (string, error) {
 		err = usagef("the %s is empty", what)
 	}
 	return text, err
-}
-
-// afterAgent says how a turn that was cut short goes on without paying again for what it did. key is its session's, if it has one.
-func afterAgent(lived *life, name, key string) []styled.Line {
-	if dir := lived.run.Dir; key == "" && filepath.Dir(dir.Place) == filepath.Join(".pi", "runs") {
-		key = dir.Name()
-	}
-	if lived.OK || lived.Total.Tokens() == 0 || key == "" {
-		return notResumable(lived, "an agent")
-	}
-	command := "combo agent " + shellWord(name) + " <task> --session " + shellWord(key)
-	return []styled.Line{styled.New(styled.Plain, "Its conversation is kept. To go on: ").Add(styled.Accent, command)}
-}
-
-// notResumable corrects what the exit code of a pause or of an interrupt says about a flow.
-func notResumable(lived *life, what string) []styled.Line {
-	if lived.OK || lived.Paused == "" && !lived.interrupted {
-		return nil
-	}
-	return []styled.Line{styled.New(styled.Plain, "The run of "+what+" cannot be resumed: the same command starts a new one.")}
 }

@@ -31,14 +31,19 @@ func (a *app) mcpCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if cmd.Flags().Changed("run-dir") || cmd.Flags().Changed("from-dir") {
 			return usagef("a server takes neither --run-dir nor --from-dir: it works in the project that it is started in")
-		} else if config.Backends, err = allowedBackends(config.Backends); err != nil {
-			return err
-		} else if _, err = start.settle(a, cmd); err != nil {
-			return err
-		} else if config.Engine, err = engineCommand(); err != nil {
+		}
+		config.Backends, err = allowedBackends(config.Backends)
+		if err != nil {
 			return err
 		}
-		config.Program, config.Version, config.Request = config.Engine[0], buildVersion(), start.request
+		if _, err := start.settle(a, cmd); err != nil {
+			return err
+		}
+		config.Program, err = os.Executable()
+		if err != nil {
+			return err
+		}
+		config.Version, config.Request = buildVersion(), start.request
 		return a.serve(cmd.Context(), mcp.New(config))
 	}
 	return cmd

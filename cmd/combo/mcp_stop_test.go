@@ -83,7 +83,8 @@ func stopCall(t *testing.T, how, tool string, in arguments) {
 	for _, end := range entriesOf[*journal.VisitEnd](entries) {
 		ends = append(ends, fmt.Sprint(end.Output, " ", end.Error))
 	}
-	if want := "<nil> stopped: "; !slices.ContainsFunc(ends, func(end string) bool { return strings.HasPrefix(end, want) }) || tool != "run_agent" && ends[0] != "paid <nil>" {
+	wasStopped := func(end string) bool { return strings.HasPrefix(end, "<nil> ") && strings.Contains(end, "stopped") }
+	if !slices.ContainsFunc(ends, wasStopped) || tool != "run_agent" && ends[0] != "paid <nil>" {
 		t.Errorf("the visits ended as %q", ends)
 	}
 	same(t, "the ends of the run", len(entriesOf[*journal.RunEnd](entries)), 1)

@@ -81,14 +81,10 @@ func (a *app) notRun(err error, format string) error {
 
 // runResult is how a run ended, as the JSON of `dry-run`, `run` and `resume` starts.
 type runResult struct {
-	OK         bool              `json:"ok"`
-	Output     json.RawMessage   `json:"output,omitempty"`
-	Error      *agent.Failure    `json:"error,omitempty"`
-	Paused     agent.Reason      `json:"paused,omitempty"`
-	Unscripted string            `json:"unscripted,omitempty"`
-	Path       string            `json:"path,omitempty"`
-	Why        string            `json:"why,omitempty"`
-	Question   *journal.Question `json:"question,omitempty"`
+	OK     bool            `json:"ok"`
+	Output json.RawMessage `json:"output,omitempty"`
+	journal.Setback
+	Unscripted string `json:"unscripted,omitempty"`
 	// Unmet says why the output does not meet --require.
 	Unmet    string             `json:"unmet,omitempty"`
 	Absorbed []journal.Absorbed `json:"absorbed,omitempty"`
@@ -98,17 +94,11 @@ type runResult struct {
 	end *journal.RunEnd
 }
 
-// resultOf returns the result of a life that ended so. required may be nil.
-func resultOf(f *flow.Flow, end *journal.RunEnd, required *runner.Requirement) runResult {
-	r := runResult{
-		OK: end.OK, Error: end.Error, Paused: end.Paused, Path: end.Path, Why: end.Why, Question: end.Question,
-		Absorbed: end.Absorbed, Unlanded: end.Unlanded, Usage: end.Usage, end: end,
-	}
+// resultOf returns the result of a life that ended so. unmet is as [launch.Result.Unmet].
+func resultOf(f *flow.Flow, end *journal.RunEnd, unmet string) runResult {
+	r := runResult{OK: end.OK, Setback: end.Setback, Unmet: unmet, Absorbed: end.Absorbed, Unlanded: end.Unlanded, Usage: end.Usage, end: end}
 	if end.Output != nil {
 		r.Output = types.Marshal(end.Output, f.Output(), "")
-	}
-	if end.OK {
-		r.Unmet = required.Unmet(end.Output)
 	}
 	return r
 }

@@ -15,7 +15,8 @@ func (a *app) resumeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resume [run]",
 		Short: "Go on with a run that paused, failed, stopped or was killed",
-		Long: "Go on with a run, from the files and the input that it started with. Finished visits are kept.\n" +
+		Long: "Go on with the run of a flow, an agent, a swarm or a script, from the files and the input that it started with.\n" +
+			"What it finished is kept.\n" +
 			"A run is a name from `combo runs`, or a folder. With none, it is the newest here that has work left.",
 		Example:           "  combo resume\n  combo resume --reply yes\n  combo resume --max-cost 5",
 		Args:              cobra.MaximumNArgs(1),

@@ -115,6 +115,7 @@ func parseCap[N int64 | float64](text, what string, parse func(string) (N, error
 // options returns what the flags chose. Off a terminal, the questions of an attended run pause it unless --ask says otherwise.
 func (f *lifeFlags) options(a *app, attended bool) (launch.Options, error) {
 	options, onTerminal := f.chosen, a.onTerminal()
+	options.Engine = engineCommand()
 	switch ask := *f.ask; {
 	case ask == askTerminal && !onTerminal:
 		return options, usagef("--ask terminal needs stdin and stderr to be a terminal; --ask pause works without one")

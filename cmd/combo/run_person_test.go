@@ -351,6 +351,8 @@ func whole(files map[string]string) string {
 
 func (s *scene) requireNothingLostOrTaken() {
 	tree := s.tree()
+	// A kill may leave a draft, until the run is resumed or taken back.
+	maps.DeleteFunc(tree, func(path, _ string) bool { return !s.ended && strings.Contains(path, ".combo-draft-") })
 	for _, owner := range []string{"person", "early"} {
 		same(s.T, "the lines of the person", linesOf(owner, whole(tree)), linesOf(owner, whole(s.theirs)))
 	}

@@ -33,11 +33,11 @@ type pastJSON struct {
 }
 
 func describePast(past *launch.Past) pastJSON {
-	end, state := past.Fold.End(), past.Fold.State()
+	end, state := past.Progress.End(), past.Progress.State()
 	return pastJSON{
 		Name: past.Name(), RunDir: past.Path, Flow: past.Flow, Input: past.Input, StartedAt: past.CreatedAt,
 		State: state, Resumable: state != progress.Running && launch.Resumable(past.Dir, end) == nil, Undone: past.Undone(),
-		End: end, Total: past.Fold.Total(time.Now()),
+		End: end, Total: past.Progress.Total(time.Now()),
 	}
 }
 

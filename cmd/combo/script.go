@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/launch"
 	"github.com/combo-flows/combo/runner/script"
-	"github.com/combo-flows/combo/runner/script/scriptjob"
 )
 
 // engineFlag makes `combo script` the child process in which a script runs.
@@ -42,26 +40,33 @@ func (a *app) scriptCommand() *cobra.Command {
 		p, err := start.settle(a, cmd)
 		if err != nil {
 			return err
-		} else if len(args) == 0 {
+		}
+		if len(args) == 0 {
 			return a.listScripts(p, *format)
 		}
-		agents := launch.ProjectAgents(p)
-		job := &scriptjob.Job{Agents: agents, Delegates: agents.Readers()}
-		if job.Args, err = a.readArgs(cmd, *arguments); err != nil {
+		input, err := a.readArgs(cmd, *arguments)
+		if err != nil {
 			return err
-		} else if job.Engine, err = engineCommand(); err != nil {
-			return err
-		} else if job.Script, err = findScript(p, args[0], start.request.TrustProject); err != nil {
-			return a.notLaunched(err, *format)
 		}
-		return a.runScript(cmd.Context(), job, *format, func(ctx context.Context) (*launch.Run, error) { return job.Start(ctx, p, start.request) })
+		return a.conduct(cmd.Context(), *format, nil, func(ctx context.Context) (*launch.Run, error) {
+			found, err := findScript(p, args[0])
+			if err != nil {
+				return nil, err
+			}
+			job := launch.Job{Recipe: &launch.Recipe{Script: found}, Input: string(input)}
+			return launch.StartJob(ctx, p, job, start.request)
+		})
 	}
 	return cmd
 }
 
-func engineCommand() ([]string, error) {
+// engineCommand returns the command of the process that a script runs in. It is nil when this program's path is not known.
+func engineCommand() []string {
 	self, err := os.Executable()
-	return []string{self, "script", "--" + engineFlag}, err
+	if err != nil {
+		return nil
+	}
+	return []string{self, "script", "--" + engineFlag}
 }
 
 // readArgs returns nil when --args is not given.
@@ -78,31 +83,19 @@ func (a *app) readArgs(cmd *cobra.Command, argument string) (args json.RawMessag
 	return args, nil
 }
 
-func findScript(p *project.Project, nameOrPath string, trustProject bool) (*script.Script, error) {
+func findScript(p *project.Project, nameOrPath string) (*launch.ScriptRecipe, error) {
 	if script.IsPath(nameOrPath) {
-		return script.ReadFile(p.Abs(nameOrPath))
-	}
-	saved, err := script.ShelfOf(p).Named(nameOrPath)
-	// What a script does is not known before it runs, and its default agent has a shell.
-	if err == nil && saved.ShadowsUser && !trustProject {
-		err = fmt.Errorf("this project has its own script in the place of your `%s` (%s); read that file, then pass --trust-project", saved.Name, faults.ShortPath(saved.Path))
-	}
-	return saved.Script, err
-}
-
-func (a *app) runScript(ctx context.Context, job *scriptjob.Job, format string, open opener) error {
-	lived, err := a.live(ctx, format, nil, open)
-	if err != nil {
-		return err
-	}
-	if lived.OK {
-		for _, line := range job.Result.Absorbed() {
-			a.stderr.Lines(styled.New(styled.Warning, "! ").Add(styled.Plain, line))
+		found, err := script.ReadFile(p.Abs(nameOrPath))
+		if err != nil {
+			return nil, err
 		}
-	} else if lived.Total.Turns > 0 {
-		defer a.stderr.Lines(styled.New(styled.Plain, "What its agents finished is kept: ").Add(styled.Accent, "combo show "+faults.ShortPath(lived.run.Dir.Path)))
+		return launch.RecipeOf(found), nil
 	}
-	return a.ended(lived, format)
+	saved, err := script.StoreOf(p).Named(nameOrPath)
+	if err != nil {
+		return nil, err
+	}
+	return launch.RecipeOfSaved(saved), nil
 }
 
 type listedScript struct {
@@ -115,7 +108,7 @@ type listedScript struct {
 }
 
 func (a *app) listScripts(p *project.Project, format string) error {
-	all, err := script.ShelfOf(p).List()
+	all, err := script.StoreOf(p).List()
 	if err != nil {
 		return err
 	}
@@ -151,7 +144,7 @@ func completeScripts(_ *cobra.Command, args []string, typed string) (names []cob
 	if err != nil || len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	all, _ := script.ShelfOf(p).List()
+	all, _ := script.StoreOf(p).List()
 	for _, saved := range all {
 		if saved.Err == nil && strings.HasPrefix(saved.Name, typed) {
 			names = append(names, completion(saved.Name, saved.Script.Description))

@@ -76,20 +76,19 @@ func runToShow(args []string) (*launch.Past, error) {
 func (a *app) showText(past *launch.Past, changes launch.Changes, every bool) {
 	columns, _ := a.stdout.Size()
 	view := plan.View{Width: columns, Every: every, Now: time.Now()}
-	a.stdout.Lines(styled.New(styled.Faint, past.Name()), plan.Heading(past.Fold, view))
-	a.stdout.Lines(slices.Concat(plan.RunLines(past.Fold, view), []styled.Line{nil}, plan.UsageLines(past.Fold.Summary()))...)
-	if past.Fold.State() == progress.Running {
+	a.stdout.Lines(styled.New(styled.Faint, past.Name()), plan.Heading(past.Progress, view))
+	a.stdout.Lines(slices.Concat(plan.RunLines(past.Progress, view), []styled.Line{nil}, plan.UsageLines(past.Progress.Summary()))...)
+	if past.Progress.State() == progress.Running {
 		return
 	}
 	last := changeLines(changes)
-	if end := past.Fold.End(); end != nil {
-		last = slices.Concat(last, resultOf(past.Fold.Flow, end, past.Requirement()).lastLines(), keptFolders(end))
-		last = append(last, refusedLines(past.Refused())...)
+	if result := past.Result(); result != nil {
+		last = append(last, endLines(result)...)
 	}
 	if past.Undone() {
 		last = append(last, styled.New(styled.Warning, "! ").Add(styled.Plain, "its changes were taken back"))
 	}
-	if last = append(last, nextSteps(past.Dir, past.Fold.End())...); len(last) > 0 {
+	if last = append(last, nextSteps(past.Dir, past.Progress.End())...); len(last) > 0 {
 		a.stdout.Lines(append([]styled.Line{nil}, last...)...)
 	}
 }
@@ -99,7 +98,7 @@ func (a *app) showJSON(past *launch.Past, changes launch.Changes) error {
 		pastJSON
 		launch.Changes
 		Usage progress.Summary `json:"usage"`
-	}{describePast(past), changes, past.Fold.Summary()})
+	}{describePast(past), changes, past.Progress.Summary()})
 }
 
 func (a *app) showPage(past *launch.Past) error {
@@ -107,14 +106,14 @@ func (a *app) showPage(past *launch.Past) error {
 	if err != nil {
 		return err
 	}
-	return html.Write(a.stdout, html.Run{Name: past.Name(), Input: past.Input, Progress: past.Fold, Transcripts: slices.Collect(maps.Values(transcripts))})
+	return html.Write(a.stdout, html.Run{Name: past.Name(), Input: past.Input, Progress: past.Progress, Transcripts: slices.Collect(maps.Values(transcripts))})
 }
 
 func (a *app) showAnswers(ctx context.Context, past *launch.Past) error {
 	if past.Job {
 		return errors.New("the run is of `" + past.Flow + "`, and only a flow has a dry-run script")
 	}
-	answers, err := dryrun.FromJournal(ctx, past.Fold.Flow, past.Input, past.Journal)
+	answers, err := dryrun.FromJournal(ctx, past.Progress.Flow, past.Input, past.Journal)
 	if err == nil {
 		a.stdout.Printf("%s", answers.YAML(""))
 	}

@@ -84,8 +84,8 @@ func (s *step) run(ctx context.Context, name string, asAgent bool) error {
 	isAgent := found.Agent(name) != nil
 	switch isFlow := project.IsPath(name) || found.Flow(name) != nil; {
 	case asAgent || isAgent && !isFlow:
-		job := launch.Job{Name: "agent " + name, Workflow: launch.ProjectAgents(s.project).Get(name), Input: s.input()}
-		return s.take(ctx, rundir.Step{Kind: "agent", Name: name}, s.flags.opener(s.project, job))
+		recipe := launch.Recipe{Agent: &launch.AgentRecipe{Name: name}}
+		return s.take(ctx, rundir.Step{Kind: "agent", Name: name}, s.flags.opener(s.project, recipe, s.input()))
 	case !isFlow:
 		return unknown("flow or agent", name, stepNames(s.project))
 	case isAgent:
@@ -121,18 +121,13 @@ func (s *step) take(ctx context.Context, record rundir.Step, open opener) error 
 		return err
 	}
 	record.Instruction, record.From = s.instruction, s.handed.From
-	if err = s.chain.Add(record, lived.run, lived.Result); err == nil && lived.OK {
+	unchained := s.chain.Add(record, lived.run, lived.Result)
+	if unchained == nil && lived.OK {
 		lived.step = s.chain.Find("last").N
 	}
-	var advice []styled.Line
-	switch record.Kind {
-	case "agent":
-		advice = afterAgent(lived, record.Name, "")
-	case "swarm":
-		advice = notResumable(lived, "a swarm")
-	}
-	defer s.stderr.Lines(append(advice, s.standing(lived))...)
-	return cmp.Or(err, s.ended(lived, *s.flags.format))
+	status := s.ended(lived, *s.flags.format)
+	s.stderr.Lines(s.standing(lived))
+	return cmp.Or(unchained, status)
 }
 
 // standing says what the step did to the chain.

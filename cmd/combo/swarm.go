@@ -9,7 +9,6 @@ import (
 
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/faults/styled"
-	"github.com/combo-flows/combo/runner/compose"
 	"github.com/combo-flows/combo/runner/launch"
 	"github.com/combo-flows/combo/runner/rundir"
 	"github.com/combo-flows/combo/runner/swarm"
@@ -19,7 +18,7 @@ const defaultMembers = 3
 
 type swarmFlags struct {
 	*jobFlags
-	swarm   swarm.Swarm
+	swarm   launch.SwarmRecipe
 	agents  []string
 	members int
 	until   *string
@@ -50,14 +49,15 @@ func (a *app) swarmCommand() *cobra.Command {
 		p, err := f.settle(a, cmd)
 		if err = cmp.Or(refuseBlank(cmd, "from"), err); err != nil {
 			return err
-		} else if err := f.seat(p); err != nil {
+		}
+		if err := f.seat(); err != nil {
 			return err
 		}
 		goal, err := a.readTask("goal", args[0])
 		if err != nil {
 			return err
 		} else if !*asStep && *from == "" {
-			return a.runSwarm(cmd.Context(), *f.format, a.swarmOpener(p, f, goal))
+			return a.conduct(cmd.Context(), *f.format, nil, a.swarmOpener(p, f, goal))
 		}
 		step, err := a.nextStep(cmd.Context(), p, f.jobFlags, *from, goal)
 		if err != nil {
@@ -68,60 +68,53 @@ func (a *app) swarmCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) runSwarm(ctx context.Context, format string, open opener) error {
-	lived, err := a.live(ctx, format, nil, open)
-	if err != nil {
-		return err
-	}
-	defer a.stderr.Lines(notResumable(lived, "a swarm")...)
-	return a.ended(lived, format)
-}
-
 // seat fills in the swarm's members.
-func (f *swarmFlags) seat(p *project.Project) error {
-	if f.swarm.Agree = *f.until != ""; len(f.agents) == 0 {
-		f.agents = []string{map[bool]string{false: "member", true: "debater"}[f.swarm.Agree]}
+func (f *swarmFlags) seat() error {
+	f.swarm.Agree = *f.until != ""
+	switch {
+	case len(f.agents) > 0:
+	case f.swarm.Agree:
+		f.agents = []string{"debater"}
+	default:
+		f.agents = []string{"member"}
 	}
 	if len(f.agents) == 1 {
 		f.members = cmp.Or(f.members, defaultMembers)
 	}
-	members, agents := cmp.Or(f.members, len(f.agents)), agentsNamed(p, f.agents)
-	if members < len(agents) || members > swarm.MaxMembers {
-		return usagef("--members is from %d, the number of agents, to %d", len(agents), swarm.MaxMembers)
+	members := cmp.Or(f.members, len(f.agents))
+	if members < len(f.agents) || members > swarm.MaxMembers {
+		return usagef("--members is from %d, the number of agents, to %d", len(f.agents), swarm.MaxMembers)
 	}
 	for i := range members {
-		f.swarm.Members = append(f.swarm.Members, agents[i%len(agents)])
+		f.swarm.Members = append(f.swarm.Members, f.agents[i%len(f.agents)])
 	}
 	return nil
 }
 
-// swarmOpener starts the swarm with every action on its board journaled, and all but the reads shown.
+// swarmOpener starts the swarm, and warns of the members that will not work as one might think.
 func (a *app) swarmOpener(p *project.Project, f *swarmFlags, goal string) opener {
-	return func(ctx context.Context) (run *launch.Run, err error) {
-		f.swarm.Announce = func(notice swarm.Notice) {
-			shown := notice.String()
-			if notice.Action == swarm.Read {
-				shown = ""
-			}
-			run.Note("board", notice.Member, shown, notice)
-		}
-		if run, err = f.opener(p, launch.Job{Name: "swarm", Workflow: f.swarm, Input: goal})(ctx); err == nil {
-			a.stderr.Lines(swarmWarnings(f.swarm.Members)...)
+	open := f.opener(p, launch.Recipe{Swarm: &f.swarm}, goal)
+	return func(ctx context.Context) (*launch.Run, error) {
+		run, err := open(ctx)
+		if err == nil {
+			a.stderr.Lines(swarmWarnings(p, f.swarm.Members)...)
 		}
 		return run, err
 	}
 }
 
-func swarmWarnings(members []compose.Agent) (lines []styled.Line) {
-	for i, member := range members {
-		if slices.Contains(members[:i], member) {
+func swarmWarnings(p *project.Project, members []string) (lines []styled.Line) {
+	warn := func(text string) { lines = append(lines, styled.New(styled.Warning, "! "+text)) }
+	for i, name := range members {
+		if slices.Contains(members[:i], name) {
 			continue
 		}
-		if a := member.Definition; !swarm.CanPost(a) {
-			lines = append(lines, styled.New(styled.Warning, "! "+a.Name+" has no `board` tool, so it takes one turn and reaches no other member"))
+		member := p.Checker.Catalog.Agent(name)
+		if !swarm.CanPost(member) {
+			warn(name + " has no `board` tool, so it takes one turn and reaches no other member")
 		}
-		if a := member.Definition; a.WritesItself() && len(members) > 1 {
-			lines = append(lines, styled.New(styled.Warning, "! "+a.Name+" can change the tree, so no other member's turn runs during its own"))
+		if member.WritesItself() && len(members) > 1 {
+			warn(name + " can change the tree, so no other member's turn runs during its own")
 		}
 	}
 	return lines

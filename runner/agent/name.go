@@ -8,6 +8,8 @@ import (
 // A subagent's name is unique in its run, and tells where it came from:
 //
 //	scout#2           the second of its agent, or of a script's call with that label
+//	scout#b3-2        the second in the third branch of a workflow in Go
+//	scout#2~3         one of the run's third life, whose name another conversation had
 //	lead#1/scout#3    a delegate of lead#1
 //	coder@cache       the session that the project keeps under the key "cache"
 
@@ -41,4 +43,15 @@ func SplitName(name string) (agentName string, n int) {
 		return name, 0
 	}
 	return name[:at], n
+}
+
+// LaterName returns the name for a subagent of some life of a run, when an earlier life gave its own to another conversation.
+func LaterName(name string, life int) string { return name + "~" + strconv.Itoa(life) }
+
+// TurnName returns the visit of a subagent's nth turn outside a flow: "scout#1", then "scout#1.2".
+func TurnName(subagent string, n int) string {
+	if n == 1 {
+		return subagent
+	}
+	return subagent + "." + strconv.Itoa(n)
 }

@@ -7,11 +7,7 @@ import (
 	"github.com/combo-flows/combo/faults/styled"
 )
 
-const (
-	outOfRequests = "the turn has reached its bound of "
-	// ResumeGrants ends the message of the pause at a turn's bound on requests. Work that cannot be resumed leaves it out.
-	ResumeGrants = ", and a resume grants as many again"
-)
+const outOfRequests = "the turn has reached its bound of "
 
 // OutOfRequests reports whether a [Pause] with this message came from a turn's bound on requests, and not from a [Cap].
 func OutOfRequests(message string) bool { return strings.HasPrefix(message, outOfRequests) }
@@ -45,5 +41,5 @@ func (w *Work) RequestsLeft() int {
 // RequestsSpent returns the pause of a turn that has reached its bound on requests.
 func (w *Work) RequestsSpent() *Pause {
 	most := styled.Count(w.requests.most, "request")
-	return &Pause{Budget, outOfRequests + most + "; --max-requests sets another" + ResumeGrants}
+	return &Pause{Budget, outOfRequests + most + "; --max-requests sets another, and a resume grants as many again"}
 }

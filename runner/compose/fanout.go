@@ -47,23 +47,28 @@ func (f FanOut) Agents() []Agent { return agentsOf(f.Branches...) }
 // Run implements [Workflow].
 func (f FanOut) Run(ctx context.Context, scope *Scope, input string) Result {
 	began := time.Now()
-	parts := f.runBranches(ctx, scope.Team, input)
+	parts := f.runBranches(ctx, scope, input)
 	result := Sum(began, parts...)
 	result.Name, result.Text, result.Value, result.Err = "", Join(parts), nil, cause(ctx, parts)
 	return result
 }
 
-func (f FanOut) runBranches(outer context.Context, team *Team, input string) []Result {
+func (f FanOut) runBranches(outer context.Context, scope *Scope, input string) []Result {
+	// The places are given out here, in order, since the branches start in any.
+	places := make([]*places, len(f.Branches))
+	for i, branch := range f.Branches {
+		places[i] = scope.places.fork(branch.Agents())
+	}
 	ctx, cut := context.WithCancel(outer)
 	defer cut()
 	parts := make([]Result, len(f.Branches))
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	for range min(cmp.Or(f.Concurrency, team.options.Concurrency), len(parts)) {
+	for range min(cmp.Or(f.Concurrency, scope.options.Concurrency), len(parts)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(parts); i = int(next.Add(1)) - 1 {
 				part := &parts[i]
-				*part = within(ctx, &Scope{Team: team}, f.Branches[i], input)
+				*part = within(ctx, &Scope{Team: scope.Team, places: places[i]}, f.Branches[i], input)
 				if part.Kind() == agent.Stopped && ctx.Err() != nil && outer.Err() == nil {
 					part.Err = failure(journal.Cancelled, "another branch failed")
 				} else if f.FailFast && part.Kind() != "" {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/combo-flows/combo/check/types"
@@ -60,7 +61,7 @@ func (i Interview) Agents() []Agent { return []Agent{i.Interviewer} }
 func (i Interview) Run(ctx context.Context, scope *Scope, input string) Result {
 	return i.Interviewer.converse(ctx, scope, func(interviewer *Subagent) Result {
 		began := time.Now()
-		parts, err := i.question(ctx, interviewer, input)
+		parts, err := i.question(ctx, scope, interviewer, input)
 		var brief Result
 		if err == nil || (Result{Err: err}).Kind() == journal.Unconverged {
 			brief = interviewer.AskFor(ctx, writeBrief, i.Interviewer.Answer)
@@ -73,7 +74,7 @@ func (i Interview) Run(ctx context.Context, scope *Scope, input string) Result {
 }
 
 // question runs the turns that ask. Its error is nil when the interviewer or the person has had enough.
-func (i Interview) question(ctx context.Context, interviewer *Subagent, input string) (turns []Result, err error) {
+func (i Interview) question(ctx context.Context, scope *Scope, interviewer *Subagent, input string) (turns []Result, err error) {
 	most := cmp.Or(i.MaxQuestions, DefaultQuestions)
 	answer := agent.Submit(types.Object(types.Optional("question", types.Question)), nil)
 	task := i.Interviewer.With(paragraphs(i.Interviewer.Instruction, fmt.Sprintf(firstQuestion, most))).Task(input)
@@ -86,7 +87,8 @@ func (i Interview) question(ctx context.Context, interviewer *Subagent, input st
 		} else if len(turns) > most {
 			return turns, failure(journal.Unconverged, "the interviewer had more to ask at the cap of %d", most)
 		}
-		switch reply, err := i.Ask(ctx, *next.Question); {
+		reply, err := i.ask(ctx, scope, turn.Text, *next.Question)
+		switch {
 		case errors.Is(err, ErrEnough):
 			return turns, nil
 		case ctx.Err() != nil:
@@ -97,4 +99,22 @@ func (i Interview) question(ctx context.Context, interviewer *Subagent, input st
 			task = paragraphs(nextQuestion, Section("answer", reply))
 		}
 	}
+}
+
+// ask puts a question, unless the person has answered it in an earlier life.
+func (i Interview) ask(ctx context.Context, scope *Scope, asText string, question Question) (string, error) {
+	// A reply is kept after a mark, so that having had enough is told from a blank reply.
+	const mark = ">"
+	kept, err := scope.Once(asText, func() (string, error) {
+		reply, err := i.Ask(ctx, question)
+		if errors.Is(err, ErrEnough) {
+			return "", nil
+		}
+		return mark + reply, err
+	})
+	reply, replied := strings.CutPrefix(kept, mark)
+	if err == nil && !replied {
+		return "", ErrEnough
+	}
+	return reply, err
 }

@@ -91,9 +91,17 @@ func (o Orchestrate) planner() Agent {
 func (o Orchestrate) fanOut(plan Plan) FanOut {
 	branches := make([]Workflow, len(plan.Tasks))
 	for i, planned := range plan.Tasks {
-		branches[i] = Func(func(ctx context.Context, scope *Scope, _ string) Result {
-			return menu(o.Workers).named(planned.Worker).Run(ctx, scope, planned.Task)
-		})
+		branches[i] = assigned{menu(o.Workers).named(planned.Worker), planned.Task}
 	}
 	return FanOut{Branches: branches, Concurrency: o.Concurrency}
+}
+
+// assigned is a worker with its task, which takes the place of any input.
+type assigned struct {
+	Workflow
+	task string
+}
+
+func (a assigned) Run(ctx context.Context, scope *Scope, _ string) Result {
+	return a.Workflow.Run(ctx, scope, a.task)
 }

@@ -87,3 +87,18 @@ func failure(kind agent.Kind, format string, args ...any) error {
 }
 
 func notStarted() error { return failure(agent.Stopped, "it was stopped before it started") }
+
+// Culprits returns the subagents whose failed turns the result's own failure comes from.
+// A failure that the workflow went on from, as a [Reduce] does, is not among them.
+func (r Result) Culprits() (names []string) {
+	if r.Err == nil {
+		return nil
+	}
+	if len(r.Parts) == 0 && r.Name != "" {
+		return []string{r.Name}
+	}
+	for _, part := range r.Parts {
+		names = append(names, part.Culprits()...)
+	}
+	return names
+}

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
 
 	"github.com/combo-flows/combo/check/catalog"
+	"github.com/combo-flows/combo/runner/agent"
 )
 
 // Workflow is work that turns an input into a [Result]. Workflows are values, which nest and may be run many times.
@@ -54,6 +54,7 @@ const (
 // Scope is one run of a workflow, or one branch of it: it holds the subagents that remember.
 type Scope struct {
 	*Team
+	places   *places
 	workflow holder
 	// session is nil in a branch.
 	session *holder
@@ -68,9 +69,14 @@ func (s *Scope) Run(ctx context.Context, workflow Workflow, input string) Result
 	return start(ctx, s, workflow, input)
 }
 
+// Spawn is [Team.Spawn], with the name that this place in the workflow gives.
+func (s *Scope) Spawn(ctx context.Context, a Agent) (*Subagent, error) {
+	return s.spawn(ctx, a, s.places)
+}
+
 // within runs a workflow in a scope, and closes the scope.
 func within(ctx context.Context, scope *Scope, workflow Workflow, input string) (result Result) {
-	defer func() { result.Err = cmp.Or(result.Err, scope.workflow.close()) }()
+	defer func() { result.Err = cmp.Or(result.Err, closeAll(&scope.workflow)) }()
 	return start(ctx, scope, workflow, input)
 }
 
@@ -85,45 +91,32 @@ func (s *Scope) take(ctx context.Context, a Agent) (subagent *Subagent, release 
 		subagent, err = s.Spawn(ctx, a)
 		return subagent, func() error { return subagent.Close() }, err
 	}
-	subagent, err = keeper.hold(ctx, s.Team, a)
-	return subagent, func() error { return nil }, err
+	place := keeper.Join(heldKey{a.Definition, a.Model, a.Dir})
+	held, err := place.Wait(ctx)
+	if err != nil {
+		return nil, nil, notStarted()
+	}
+	// The subagent takes one turn at a time by itself, so the line is only for opening it once.
+	defer place.Leave()
+	if *held == nil {
+		*held, err = s.Spawn(ctx, a)
+	}
+	return *held, func() error { return nil }, err
 }
 
 // holder keeps one subagent for each agent, model and tree.
-type holder struct {
-	mu   sync.Mutex
-	held map[heldKey]*Subagent
-}
+type holder = agent.Kept[heldKey, *Subagent]
 
 type heldKey struct {
 	definition *catalog.Agent
 	model, dir string
 }
 
-func (h *holder) hold(ctx context.Context, team *Team, a Agent) (*Subagent, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	key := heldKey{a.Definition, a.Model, a.Dir}
-	if subagent := h.held[key]; subagent != nil {
-		return subagent, nil
-	}
-	subagent, err := team.Spawn(ctx, a)
-	if err != nil {
-		return nil, err
-	}
-	if h.held == nil {
-		h.held = map[heldKey]*Subagent{}
-	}
-	h.held[key] = subagent
-	return subagent, nil
-}
-
-func (h *holder) close() (err error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, subagent := range h.held {
-		err = errors.Join(err, subagent.Close())
-	}
-	h.held = nil
-	return err
+func closeAll(h *holder) error {
+	return h.Close(func(held **Subagent) error {
+		if *held == nil {
+			return nil
+		}
+		return (*held).Close()
+	})
 }

@@ -3,7 +3,6 @@ package compose
 import (
 	"cmp"
 	"context"
-	"strconv"
 	"sync"
 	"time"
 
@@ -74,10 +73,8 @@ func (s *Subagent) turn(task string, answer *agent.Answer, tools []agent.Tool) a
 func (s *Subagent) nextVisit() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.asked++; s.asked == 1 {
-		return s.name
-	}
-	return s.name + "." + strconv.Itoa(s.asked)
+	s.asked++
+	return agent.TurnName(s.name, s.asked)
 }
 
 // writes reports whether its turns need their tree to themselves.

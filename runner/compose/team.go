@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strconv"
-	"sync"
 	"time"
 
 	"github.com/combo-flows/combo/runner/agent"
@@ -38,15 +36,13 @@ type Team struct {
 	session holder
 	trees   agent.Trees
 
-	mu sync.Mutex
-	// spawned counts the subagents of each agent.
-	spawned map[string]int
+	places places
 }
 
 // NewTeam returns a team with no subagent open. Whoever makes one closes it.
 func NewTeam(backend agent.Backend, options Options) *Team {
 	options.Concurrency = cmp.Or(max(options.Concurrency, 0), agent.DefaultConcurrency)
-	return &Team{backend: backend, options: options, spawned: map[string]int{}}
+	return &Team{backend: backend, options: options}
 }
 
 // Run runs a workflow, or one agent on one task. All of it is checked before
@@ -55,19 +51,19 @@ func (t *Team) Run(ctx context.Context, workflow Workflow, input string) Result 
 	if err := check(workflow); err != nil {
 		return Result{Err: err}
 	}
-	return within(ctx, &Scope{Team: t, session: &t.session}, workflow, input)
+	return within(ctx, &Scope{Team: t, places: &t.places, session: &t.session}, workflow, input)
 }
 
 // Spawn opens a conversation, and spends nothing. The caller closes it, whatever the agent's lifetime.
 func (t *Team) Spawn(ctx context.Context, a Agent) (*Subagent, error) {
+	return t.spawn(ctx, a, &t.places)
+}
+
+func (t *Team) spawn(ctx context.Context, a Agent, among *places) (*Subagent, error) {
 	if err := a.Check(); err != nil {
 		return nil, err
 	}
-	t.mu.Lock()
-	t.spawned[a.Definition.Name]++
-	number := t.spawned[a.Definition.Name]
-	t.mu.Unlock()
-	return t.SpawnAs(ctx, a, a.Definition.Name+"#"+strconv.Itoa(number))
+	return t.SpawnAs(ctx, a, agent.Name(a.Definition.Name, among.next(a.Definition.Name)))
 }
 
 // SpawnAs is [Team.Spawn] under a name that the caller keeps unique.
@@ -90,7 +86,7 @@ func (t *Team) SpawnAs(ctx context.Context, a Agent, name string) (*Subagent, er
 func (t *Team) Backend() agent.Backend { return t.backend }
 
 // Close closes the subagents whose lifetime is [PerSession].
-func (t *Team) Close() error { return t.session.close() }
+func (t *Team) Close() error { return closeAll(&t.session) }
 
 func check(workflows ...Workflow) error {
 	for _, workflow := range workflows {

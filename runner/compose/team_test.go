@@ -55,7 +55,7 @@ func TestWhatAFuncRunsIsAPartOfItsWorkflow(t *testing.T) {
 			return scope.Run(ctx, a, input)
 		})
 		r.Run(t.Context(), compose.Chain{a, own, compose.FanOut{Branches: []compose.Workflow{own, own}, Concurrency: 1}, own}, "go")
-		same(t, "turns", strings.Join(r.asked, " "), "a#1 a#1 a#2 a#3 a#1")
+		same(t, "turns", strings.Join(r.asked, " "), "a#1 a#1 a#b1-1 a#b2-1 a#1")
 		same(t, "closing", r.Close(), nil)
 	}
 }

@@ -80,7 +80,7 @@ func (t *trial) measure() (err error) {
 }
 
 func (t *trial) count(past *launch.Past) {
-	t.Cell.Usage = t.Cell.Usage.Add(past.Fold.Total(time.Time{}))
+	t.Cell.Usage = t.Cell.Usage.Add(past.Progress.Total(time.Time{}))
 	for _, entry := range past.Journal {
 		switch entry := entry.(type) {
 		case *journal.Request:
@@ -93,20 +93,21 @@ func (t *trial) count(past *launch.Past) {
 
 // judge says how the run ended. One that ended `stopped` is left for a resume, since a person did that and no model.
 func (t *trial) judge() {
-	c, end := &t.Cell, t.past.Fold.End()
+	c, end := &t.Cell, t.past.Result()
 	c.State, c.RunID, c.RunDir, c.Branch = Stopped, t.past.ID, t.runDir, t.Copy.Branch
 	switch {
 	case end == nil:
 	case end.OK:
 		c.State, c.Output = Passed, end.Output
-		c.Why = cmp.Or(t.past.Requirement().Unmet(end.Output), launch.NotLanded(t.past.Refused()))
+		c.Why = cmp.Or(end.Unmet, end.Shortfall())
 		if c.Why != "" {
 			c.State = Unmet
 		}
 	case end.Paused != "":
-		c.State, c.Paused, c.Path, c.Why = Paused, end.Paused, end.Path, end.Why
+		c.State, c.Setback = Paused, end.Setback
 	case end.Error != nil && end.Error.Kind != agent.Stopped:
-		c.State, c.Error, c.Path, c.Why = Failed, end.Error, end.Path, end.Path+": "+end.Error.Error()
+		c.State, c.Setback = Failed, end.Setback
+		c.Why = end.Path + ": " + end.Error.Error()
 	}
 }
 

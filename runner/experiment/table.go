@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/journal"
 )
 
 // State is how a cell stands.
@@ -32,12 +33,9 @@ type Cell struct {
 	// Repeat counts from 1.
 	Repeat int   `json:"repeat"`
 	State  State `json:"state"`
-	// Why says what kept it from passing. Error, Paused and Path are as in its run's end.
-	Why    string         `json:"why,omitempty"`
-	Error  *agent.Failure `json:"error,omitempty"`
-	Paused agent.Reason   `json:"paused,omitempty"`
-	Path   string         `json:"path,omitempty"`
-	Output any            `json:"output,omitempty"`
+	// Setback is as in its run's end, but its Why says what kept any cell from passing.
+	journal.Setback
+	Output any `json:"output,omitempty"`
 	// Usage counts all its lives.
 	Usage agent.Usage `json:"usage"`
 	// Steers counts what a person told its agents.

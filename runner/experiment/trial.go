@@ -78,7 +78,10 @@ func (t *trial) start(ctx context.Context, request launch.Request) (*launch.Run,
 		return nil, err
 	}
 	t.Copy, request.Tree, request.RunDir = journal.Copy(c), c.Dir, t.runDir
-	if err := cmp.Or(t.save(), t.copies.Inhabit(ctx, c, t.Pin, "")); err != nil {
+	if err := t.save(); err != nil {
+		return nil, err
+	}
+	if err := t.copies.Inhabit(ctx, c, t.Pin, ""); err != nil {
 		return nil, err
 	}
 	run, err := launch.Start(ctx, t.project, request)

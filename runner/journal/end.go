@@ -12,6 +12,10 @@ type RunEnd struct {
 	OK     bool `json:"ok"`
 	Output any  `json:"output,omitempty"`
 	Setback
+	// Again are the failed turns of a workflow in code that a resume asks again. The code has gone on from any other.
+	Again []string `json:"again,omitempty"`
+	// Final is set when such code failed by itself, and would do so again.
+	Final bool `json:"final,omitempty"`
 	// Absorbed and Unlanded count every life.
 	Absorbed []Absorbed `json:"absorbed,omitempty"`
 	// Unlanded are the copies whose work is not in the tree.

@@ -129,6 +129,8 @@ func blank(name string) Entry {
 		return &Request{}
 	case "steer":
 		return &Steer{}
+	case "fact":
+		return &Fact{}
 	case "budget":
 		return &Budget{}
 	case "reply":

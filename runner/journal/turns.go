@@ -1,6 +1,10 @@
 package journal
 
-import "github.com/combo-flows/combo/runner/agent"
+import (
+	"encoding/json"
+
+	"github.com/combo-flows/combo/runner/agent"
+)
 
 // TurnStart comes before each attempt of an agent node.
 type TurnStart struct {
@@ -8,6 +12,10 @@ type TurnStart struct {
 	Subagent string `json:"subagent"`
 	// Attempt counts from 1 in each life.
 	Attempt int `json:"attempt"`
+	// Given is set for a turn that code asked for. A later life finds the turn by it.
+	Given *agent.Given `json:"given,omitempty"`
+	// Tree counts the changes that the run had made to its tree by then, which with its record is that tree.
+	Tree int `json:"tree,omitempty"`
 }
 
 // TurnPaused is where a later life carries a turn on from.
@@ -38,6 +46,13 @@ type Steer struct {
 	Text     string `json:"text"`
 }
 
+// Fact is something that a workflow in code must remember in a later life, such as an action on a swarm's board.
+type Fact struct {
+	// Name says whose it is, by a place in the workflow.
+	Name  string          `json:"name"`
+	Value json.RawMessage `json:"value"`
+}
+
 // Budget caps the whole run from here on. Zero is no cap.
 type Budget struct {
 	MaxTokens int64 `json:"maxTokens,omitempty"`
@@ -59,3 +74,6 @@ func (*Steer) Type() string { return "steer" }
 
 // Type implements [Entry].
 func (*Budget) Type() string { return "budget" }
+
+// Type implements [Entry].
+func (*Fact) Type() string { return "fact" }

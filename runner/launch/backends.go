@@ -6,9 +6,6 @@ import (
 	"slices"
 
 	"github.com/combo-flows/combo/check/catalog"
-	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/faults"
-	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/internal/external"
@@ -17,30 +14,6 @@ import (
 // onCLI reports whether an agent's turns go to an installed CLI.
 func (r *Run) onCLI(a *catalog.Agent) bool {
 	return a.Provider() != "" && r.options.Drivers[a.Backend] == nil
-}
-
-// missingBackends returns a fault at the first node of each CLI that cannot be used.
-func (r *Run) missingBackends(ctx context.Context, f *flow.Flow) (found []faults.Fault) {
-	if !slices.ContainsFunc(f.Agents(), r.onCLI) {
-		return nil
-	}
-	tried := map[string]bool{}
-	for row := range plan.New(f).All() {
-		spec, _ := row.Node.Spec.(*flow.Agent)
-		if spec == nil {
-			continue
-		}
-		for _, a := range spec.Agents {
-			if !r.onCLI(a) || tried[a.Backend] {
-				continue
-			}
-			tried[a.Backend] = true
-			if err := r.installed(ctx, a); err != nil {
-				found = append(found, faults.Fault{Code: faults.BackendMissing, At: row.Path + ".agent", Location: row.Node.Decl, Message: err.Error()})
-			}
-		}
-	}
-	return found
 }
 
 // resolveCLIModel is [Run.resolveModel] for an agent on a CLI, which needs no model and no key of ours.
@@ -76,9 +49,4 @@ func unusedModel(request Request, agents []*catalog.Agent) error {
 	}
 	return &runner.BadValue{What: "model", Err: fmt.Errorf(
 		"no agent would run on %s: `backend: %s` takes only %s/<id>", request.Model, agents[0].Backend, agents[0].Provider())}
-}
-
-// readsEverything reports whether a project's agent reads through Codex's shell, which reaches the whole disk.
-func readsEverything(a *catalog.Agent) bool {
-	return !isUsersOwn(a.Origin) && a.Backend == catalog.Codex && len(a.Tools) > 0
 }

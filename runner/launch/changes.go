@@ -52,22 +52,6 @@ func (c Changes) Warnings() (warnings []string) {
 // MostPaths is how many paths one sentence names.
 const MostPaths = 20
 
-// NotLanded says why a run with [Result.Refused] is no success. It is empty when nothing was refused.
-func NotLanded(refused []string) string {
-	if len(refused) == 0 {
-		return ""
-	}
-	return "not all of its work is in the tree: " + styled.FirstOf(refused, MostPaths) + " did not land"
-}
-
-// Refused is as [Result.Refused].
-func (p *Past) Refused() []string {
-	if end := p.Fold.End(); end == nil || !end.OK {
-		return nil
-	}
-	return runner.Refused(p.Fold.Flow, p.Journal)
-}
-
 func changesOf(record *git.Record) Changes {
 	changes := Changes{Changed: record.Changed()}
 	for _, commit := range record.Commits() {
@@ -87,7 +71,7 @@ func (p *Past) Changes(ctx context.Context) (Changes, error) {
 		return Changes{}, err
 	}
 	changes := changesOf(record)
-	if p.Copy != nil && p.Fold.State() != progress.Running {
+	if p.Copy != nil && p.Progress.State() != progress.Running {
 		changes.Branch = branchOfWork(ctx, p.Dir, p.Journal)
 	}
 	return changes, nil

@@ -6,7 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
+	"github.com/combo-flows/combo/check/catalog"
+	"github.com/combo-flows/combo/check/flow"
+	"github.com/combo-flows/combo/check/project"
+	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/internal/process"
@@ -72,4 +77,34 @@ func (r *Run) storeOutput(output io.ReadSeeker) (string, error) {
 		return "", err
 	}
 	return rundir.StoreIn(dir, output)
+}
+
+// readScripts returns every script that a run of the flow may run, by its slash path. A
+// run that is itself in a copy needs the setup too, unless it only reads: that one runs nothing.
+func readScripts(p *project.Project, f *flow.Flow, inCopy bool) (map[string]*source.File, error) {
+	n, root := needsOf(f), p.ScriptRoot()
+	if (n.copies != nil || inCopy && n.act(false) != "") && hasSetup(p) {
+		n.scripts = append(n.scripts, setupScript)
+	}
+	scripts := map[string]*source.File{}
+	for _, script := range n.scripts {
+		data, err := catalog.ReadFile(p.FS(root), script, rundir.MaxScriptBytes+1)
+		if err == nil && len(data) > rundir.MaxScriptBytes {
+			err = fmt.Errorf("it is larger than %d MiB", rundir.MaxScriptBytes>>20)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the script %s: %w", script, err)
+		}
+		scripts[script] = source.Decode(scriptPath(p, script), data)
+	}
+	return scripts, nil
+}
+
+func hasSetup(p *project.Project) bool {
+	_, err := os.Stat(scriptPath(p, setupScript))
+	return err == nil
+}
+
+func scriptPath(p *project.Project, script string) string {
+	return filepath.Join(p.ScriptRoot(), filepath.FromSlash(script))
 }

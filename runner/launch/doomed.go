@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/faults"
 )
 
@@ -39,5 +38,3 @@ func (r *Run) doomed(ctx context.Context, n *needs, d doom) (found []faults.Faul
 	}
 	return found
 }
-
-func usesBash(a *catalog.Agent) bool { return a.Provider() == "" && a.Has("bash") }

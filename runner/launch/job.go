@@ -5,108 +5,102 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/project"
-	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/compose"
+	"github.com/combo-flows/combo/runner/internal/git"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/rundir"
+	"github.com/combo-flows/combo/runner/script"
 )
 
-// Job is a workflow written in Go, to run in place of a flow. It gets a flow's
-// models, tools, budget, run directory and views, but cannot be resumed.
+// Job is work that code conducts, in place of a flow. It gets a flow's models, tools, budget, run directory and views.
 type Job struct {
 	// Name is what lists of runs call it.
-	Name     string
+	Name string
+	// Workflow is a program's own. A later life needs it again: see [ResumeJob].
 	Workflow compose.Workflow
-	Input    string
+	// Recipe takes the place of Name, Workflow, Delegates and SharedTree for the jobs that combo's own commands start.
+	// It is kept in the run directory, so [Resume] can go on with one.
+	Recipe *Recipe
+	Input  string
 	// Delegates are the agents that the `subagent` tool may start: see [Agents.Readers].
 	Delegates []compose.Agent
 	// SharedTree is as in [compose.Options].
 	SharedTree bool
 }
 
-// job is the part of a [Run] that a [Job] has in place of the walker.
-type job struct {
+// jobWork is the [work] of a [Job].
+type jobWork struct {
 	Job
-	*Run
-	trustProject bool
-	began        time.Time
-	// sessions holds the open [*rundir.Session] of each subagent that has one.
-	sessions sync.Map
-	// ownSessions is set once the sessions are known not to have come with the repository.
-	ownSessions atomic.Bool
-
-	// vetting guards vetted, and [Run.Models] once the run has begun.
-	vetting sync.Mutex
-	vetted  map[vetKey]bool
+	agents *jobAgents
+	// script is how a script ended, if the job is one.
+	script *script.Result
+	turns  *jobBackend
 }
 
-type vetKey struct {
-	agent *catalog.Agent
-	model string
+func newJobWork(job Job) *jobWork { return &jobWork{Job: job} }
+
+func (w *jobWork) check(r *Run, _ Request) error {
+	if w.Recipe != nil {
+		if err := w.Recipe.complete(r); err != nil {
+			return err
+		}
+	}
+	return w.build(r)
 }
 
-// StartJob is [Start] for a job: it checks the workflow, its agents and their
-// models, and makes the run directory. [Run.Walk] runs it, and gives
-// [Result.Work]. Of the request, Flow, Input, Base, Require and IncludeChanges are not read.
-func StartJob(ctx context.Context, p *project.Project, work Job, request Request) (*Run, error) {
-	request.Require = ""
-	r, err := newRun(p, request)
-	if err != nil {
-		return nil, err
+// build makes the workflow from its recipe, if it has one, and checks it and its agents.
+func (w *jobWork) build(r *Run) error {
+	w.agents = &jobAgents{run: r}
+	if w.Recipe != nil {
+		if err := w.Recipe.build(r, w); err != nil {
+			return err
+		}
 	}
-	work.Name = cmp.Or(work.Name, "job")
-	r.Flow, r.job = flow.Job(work.Name), &job{Job: work, Run: r, trustProject: request.TrustProject, vetted: map[vetKey]bool{}}
-	if err := r.job.admit(ctx); err != nil {
-		return nil, err
-	}
-	if err := unusedModel(request, definitions(work.Workflow.Agents())); err != nil {
-		return nil, err
-	}
-	manifest := rundir.Manifest{Flow: work.Name, Job: true, Input: r.redact(work.Input), Root: p.Root, Settings: r.settings, Sources: []rundir.Source{}}
-	if r.writer, err = rundir.Create(p.Abs(request.RunDir), manifest, nil); err != nil {
-		return nil, err
-	}
-	r.Dir, r.processes.Records = r.writer.Dir, r.writer.ProcessesDir()
-	r.Pool = r.newPool(definitions(work.Delegates), jobTranscripts{r.writer.Transcripts(), &r.job.sessions})
-	return r, nil
-}
-
-// admit returns why the job may not start, if anything.
-func (j *job) admit(ctx context.Context) error {
-	if j.Workflow == nil {
+	if w.Workflow == nil {
 		return &runner.BadValue{What: "request", Err: errors.New("a job needs a workflow")}
 	}
-	agents := j.Workflow.Agents()
+	w.Name = cmp.Or(w.Name, "job")
+	known := definitions(slices.Concat(w.Workflow.Agents(), w.Delegates))
 	var found Faults
-	for _, a := range definitions(slices.Concat(agents, j.Delegates)) {
+	for _, a := range known {
 		found = append(found, a.Faults...)
 	}
 	if len(found) > 0 {
 		return found
-	} else if err := j.Workflow.Check(); err != nil {
+	}
+	if err := w.Workflow.Check(); err != nil {
 		return &runner.BadValue{What: "request", Err: err}
 	}
-	if slices.ContainsFunc(agents, func(a compose.Agent) bool { return a.Definition.Has("subagent") }) {
-		// One that names no model takes its parent's.
-		agents = append(agents, slices.DeleteFunc(slices.Clone(j.Delegates), func(a compose.Agent) bool { return a.Definition == nil || a.Definition.Model == "" })...)
-	}
-	for _, a := range agents {
-		if err := j.vet(ctx, a.Definition, a.Model); err != nil {
+	for _, a := range known {
+		if err := w.agents.trusts(a); err != nil {
 			return err
 		}
 	}
-	return j.trusts(definitions(j.Delegates)...)
+	return nil
 }
+
+func (w *jobWork) needs() *needs {
+	agents := w.Workflow.Agents()
+	n := &needs{agents: definitions(agents)}
+	if slices.ContainsFunc(n.agents, delegates) {
+		// A delegate that names no model takes its parent's.
+		agents = append(agents, slices.DeleteFunc(slices.Clone(w.Delegates), func(a compose.Agent) bool { return a.Definition.Model == "" })...)
+	}
+	for _, a := range agents {
+		n.addTurn(turnOf(a.Definition, a.Model))
+	}
+	return n
+}
+
+func delegates(a *catalog.Agent) bool { return a.Can(catalog.Delegates) }
 
 func definitions(agents []compose.Agent) (distinct []*catalog.Agent) {
 	for _, a := range agents {
@@ -117,101 +111,132 @@ func definitions(agents []compose.Agent) (distinct []*catalog.Agent) {
 	return distinct
 }
 
-func (j *job) trusts(agents ...*catalog.Agent) error {
-	for _, a := range agents {
-		if err := trustedAgent(a); err != nil && !j.trustProject {
-			return err
+func (w *jobWork) describe(r *Run, _ Request, manifest *rundir.Manifest) (*rundir.Snapshot, error) {
+	manifest.Flow, manifest.Job, manifest.Input = w.Name, true, r.redact(w.Input)
+	if w.Recipe == nil {
+		return &rundir.Snapshot{}, nil
+	}
+	recipe, err := r.redactJSON(w.Recipe)
+	manifest.Recipe = recipe
+	snapshot := &rundir.Snapshot{}
+	if w.Recipe.Script != nil {
+		snapshot.Program = w.Recipe.Script.file
+	}
+	// A desk's calls each take their agent as it is by then.
+	if !w.Recipe.Desk {
+		snapshot.Agents = withDelegates(definitions(w.Workflow.Agents()), w.Delegates)
+	}
+	return snapshot, err
+}
+
+func (w *jobWork) restore(r *Run) error {
+	r.Flow = flow.Job(r.Dir.Flow)
+	if w.agents != nil {
+		return nil // This is the first life, whose workflow has been built.
+	}
+	w.Input, _ = r.Dir.Input.(string)
+	if r.Dir.Recipe != nil {
+		if err := json.Unmarshal(r.Dir.Recipe, &w.Recipe); err != nil {
+			return fmt.Errorf("the run %s is damaged: %w", r.Dir.Name(), err)
 		}
 	}
+	if w.Recipe == nil && w.Workflow == nil {
+		return runner.Refusef("the run is of `%s`, a workflow in Go: its own program goes on with it, through launch.ResumeJob", r.Dir.Flow)
+	}
+	return w.build(r)
+}
+
+func (w *jobWork) connect(_ context.Context, r *Run) error {
+	w.turns = &jobBackend{run: r, agents: w.agents, past: readPastTurns(r.Earlier())}
+	r.Pool = r.newPool(definitions(w.Delegates), jobTranscripts{r.writer.Transcripts(), &w.turns.sessions})
 	return nil
 }
 
-// Vet returns why an agent that a [Job] finds as it runs may not take a turn, if anything. It spends nothing.
-func (r *Run) Vet(ctx context.Context, a compose.Agent) error {
-	if a.Definition != nil && len(a.Definition.Faults) > 0 {
-		return Faults(a.Definition.Faults)
-	} else if err := a.Check(); err != nil {
-		return err
-	}
-	return r.job.vet(ctx, a.Definition, a.Model)
+func (w *jobWork) foresee(_ context.Context, r *Run) (*runner.Outlook, error) {
+	outlook := w.turns.past.outlook()
+	outlook.Last = lastEnd(r.Earlier())
+	return outlook, nil
 }
 
-// vet returns why an agent may not take a turn on a model, which is empty for its own.
-func (j *job) vet(ctx context.Context, a *catalog.Agent, model string) error {
-	j.vetting.Lock()
-	defer j.vetting.Unlock()
-	key := vetKey{a, cmp.Or(a.ModelAmong(j.settings.Model, model, ""), a.Model)}
-	if j.vetted[key] {
-		return nil
-	}
-	err := j.trusts(a)
-	if err == nil {
-		err = j.vetModel(ctx, a, key.model)
-	}
-	j.vetted[key] = err == nil
-	return err
-}
-
-func (j *job) vetModel(ctx context.Context, a *catalog.Agent, model string) error {
-	if err := j.installed(ctx, a); err != nil {
-		return Faults{{Code: faults.BackendMissing, At: a.Name + ".backend", Message: err.Error()}}
-	}
-	use, err := j.resolveModel(ctx, a, model)
-	j.learnSecrets()
-	if err != nil {
-		return Faults{{Code: faults.UnknownModel, At: a.Name + ".model", Message: j.redact(err.Error())}}
-	}
-	j.useModel(use, a.Name)
-	return nil
-}
-
-// run is the job's one life.
-func (j *job) run(ctx context.Context) (*Result, error) {
-	j.began = time.Now()
-	if err := j.record(&journal.LifeStart{StartedAt: j.began.UTC(), Format: journal.Format}); err != nil {
+func (w *jobWork) run(ctx context.Context, r *Run) (*Result, error) {
+	turns := w.turns
+	turns.life, turns.began = ctx, time.Now()
+	if err := r.record(&journal.LifeStart{StartedAt: turns.began.UTC(), Format: journal.Format}); err != nil {
 		return nil, err
 	}
-	team := compose.NewTeam(j, compose.Options{
-		Dir: j.Dir.Tree(), Model: j.settings.Model, Timeout: cmp.Or(j.options.Timeout, flow.DefaultTurnTimeout), Concurrency: j.options.Concurrency,
-		ReadOnlyDelegates: !slices.ContainsFunc(definitions(j.Delegates), (*catalog.Agent).WritesItself), SharedTree: j.SharedTree,
+	// A killed life may have left a change unfinished. Any other job's record begins with its first change.
+	if !r.Dir.RecordedAt().IsZero() {
+		if err := r.catchUpRecord(context.WithoutCancel(ctx), git.OfPerson); err != nil {
+			return nil, err
+		}
+	}
+	team := compose.NewTeam(turns, compose.Options{
+		Dir: r.Dir.WorkDir(), Model: r.settings.Model, Timeout: cmp.Or(r.timeout(), flow.DefaultTurnTimeout),
+		Concurrency: cmp.Or(r.options.Concurrency, r.settings.Concurrency), SharedTree: w.SharedTree,
+		ReadOnlyDelegates: !slices.ContainsFunc(definitions(w.Delegates), (*catalog.Agent).WritesItself),
 	})
-	work := team.Run(ctx, j.Workflow, j.Input)
-	work.Err = cmp.Or(work.Err, team.Close())
-	end := j.endOf(work)
-	return &Result{RunEnd: end, Work: work}, cmp.Or(j.record(end), j.writer.Sync())
+	result := team.Run(ctx, w.Workflow, w.Input)
+	if err := team.Close(); result.Err == nil {
+		result.Err = err
+	}
+	end := w.endOf(r, result)
+	if err := r.record(end); err != nil {
+		return nil, err
+	}
+	return &Result{RunEnd: end, Work: result, Script: w.script}, r.writer.Sync()
 }
 
 // endOf keeps the output of work that failed too, since it was paid for.
-func (j *job) endOf(work compose.Result) *journal.RunEnd {
-	j.mu.Lock()
-	end := &journal.RunEnd{OK: work.Err == nil, Usage: j.fold.Total(time.Time{})}
-	j.mu.Unlock()
-	end.Usage.WallMs = agent.Milliseconds(time.Since(j.began))
-	if end.OK || work.Text != "" {
-		end.Output = j.output(work.Text, work.Value)
+func (w *jobWork) endOf(r *Run, result compose.Result) *journal.RunEnd {
+	end := &journal.RunEnd{OK: result.Err == nil, Setback: r.setbackOf(result.Err), Usage: w.turns.spent()}
+	if end.OK || result.Text != "" {
+		end.Output = r.outputOf(result.Text, result.Value)
 	}
 	if !end.OK {
-		end.Path = cmp.Or(work.Name, j.Name)
+		end.Path = cmp.Or(result.Name, w.Name)
 	}
-	if pause, ok := errors.AsType[*agent.Pause](work.Err); ok {
-		end.Paused, end.Why = pause.Reason, pause.Message
-	} else {
-		end.Error = j.failure(work.Err)
+	// After a stop or a pause, the code has not yet said what it makes of each failure.
+	if end.Error != nil && w.turns.life.Err() == nil {
+		end.Again = w.turns.unhandled(result.Culprits())
+		end.Final = w.script != nil && w.script.Final && len(end.Again) == 0
 	}
 	return end
 }
 
-// output returns an answer in the form in which a journal is read back.
-func (j *job) output(text string, value any) (output any) {
-	if data, err := json.Marshal(value); value == nil || err != nil || json.Unmarshal([]byte(j.redact(string(data))), &output) != nil {
-		return j.redact(text)
+// outputOf returns an answer in the form in which a journal is read back.
+func (r *Run) outputOf(text string, value any) (output any) {
+	if value == nil {
+		return r.redact(text)
+	}
+	data, err := r.redactJSON(value)
+	if err == nil {
+		err = json.Unmarshal(data, &output)
+	}
+	if err != nil {
+		return r.redact(text)
 	}
 	return output
 }
 
-func (j *job) failure(err error) *agent.Failure {
-	if failure, ok := errors.AsType[*agent.Failure](err); ok || err == nil {
-		return failure
+func (r *Run) setbackOf(err error) journal.Setback {
+	setback := journal.SetbackOf(err)
+	if failure := setback.Error; failure != nil {
+		setback.Error = &agent.Failure{Kind: failure.Kind, Message: r.redact(failure.Message)}
 	}
-	return &agent.Failure{Kind: journal.Unavailable, Message: j.redact(err.Error())}
+	return setback
+}
+
+// Note adds a fact of a job's own to the journal, as {"type": kind, "note": fact},
+// and tells the displays its text, if it has one. A journal that has failed fails the next turn.
+func (r *Run) Note(kind, subagent, text string, fact any) {
+	line, err := r.redactJSON(struct {
+		Type string `json:"type"`
+		Note any    `json:"note"`
+	}{kind, fact})
+	if err == nil {
+		_ = r.record(&journal.Other{Name: kind, JSON: line})
+	}
+	if text != "" {
+		r.Events.Emit(agent.Event{Type: agent.Noted, Subagent: subagent, Text: r.redact(text)})
+	}
 }

@@ -119,7 +119,7 @@ func TestASessionTakesOneTurnAtATime(t *testing.T) {
 	p := shadowing(t)
 	session := launch.Session{Key: "k", Agent: launch.ProjectAgents(p).Get("scout")}
 	run, result := runJob(t.Context(), t, p, compose.Chain{session, session})
-	if past, err := launch.Read(run.Dir); err != nil || result.Work.Text != "2" || len(past.Fold.Summary().Visits) != 2 {
+	if past, err := launch.Read(run.Dir); err != nil || result.Work.Text != "2" || len(past.Progress.Summary().Visits) != 2 {
 		t.Errorf("two turns in one run gave %+v, %v", result.Work, err)
 	}
 	held, err := rundir.OpenSession(p.Root, "k")

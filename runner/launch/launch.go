@@ -1,14 +1,3 @@
-// Package launch starts or resumes a real run. It holds a flow against its
-// project, makes the run directory, and gives the walker the real ports.
-//
-//	p, err := project.Open(project.Options{})
-//	run, err := launch.Start(ctx, p, launch.Request{Flow: "explore", Input: "how is a cache filled?", Model: "ollama/qwen3"})
-//	result, err := run.Walk(ctx, nil)
-//
-// [StartJob] does the same for a workflow written in Go.
-//
-// [Start] and [Resume] spend nothing. Beside failures of the machine, their
-// errors are [Faults], a [*runner.Refusal] and a [*runner.BadValue].
 package launch
 
 import (
@@ -73,14 +62,14 @@ type Options struct {
 	Person runner.Person
 	// Drivers adds backends by name, or replaces the native one, whose models are then not checked.
 	Drivers map[string]agent.Driver
+	// Engine is the command of the process that a script runs in: one that calls [script.ServeEngine].
+	Engine []string
+	Policy Policy
 	// NoChecks and NoGit leave those ports out, so that a flow that needs one is refused.
 	NoChecks, NoGit bool
 	// NoAttach opens no socket, so that no other process can follow or steer the run.
 	NoAttach bool
 }
-
-// NoCap is the cap, of tokens or of cost, that allows everything.
-const NoCap = -1
 
 // Faults are the flow's own, or those of holding it against its project.
 type Faults []faults.Fault

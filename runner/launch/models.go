@@ -3,17 +3,18 @@ package launch
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/combo-flows/combo/check/catalog"
-	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/faults"
-	"github.com/combo-flows/combo/plan"
+	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/internal/process"
 	"github.com/combo-flows/combo/runner/internal/provider"
+	"github.com/combo-flows/combo/runner/journal"
 )
 
 // ModelUse is one model of a run, and the nodes that run on it.
@@ -28,8 +29,8 @@ type ModelUse struct {
 	CLI bool
 }
 
-func (r *Run) loadProviders(p *project.Project) (err error) {
-	r.providers, err = provider.Load(provider.Config{Dir: p.UserDir, BaseURL: r.settings.BaseURL, Shell: provider.Shell})
+func (r *Run) loadProviders() (err error) {
+	r.providers, err = provider.Load(provider.Config{Dir: r.project.UserDir, BaseURL: r.settings.BaseURL, Shell: provider.Shell})
 	if err != nil {
 		return err
 	}
@@ -49,33 +50,51 @@ func (r *Run) learnSecrets() {
 
 func (r *Run) redact(text string) string { return r.redactor.Load().Replace(text) }
 
-// resolveModels fills in [Run.Models], and returns a fault at the first node of each model that cannot be used.
-func (r *Run) resolveModels(ctx context.Context, f *flow.Flow) (found []faults.Fault) {
-	refused := map[string]bool{}
-	for row := range plan.New(f).All() {
-		spec, ok := row.Node.Spec.(*flow.Agent)
-		if !ok {
+// redactJSON returns a value as JSON, with keys blanked.
+func (r *Run) redactJSON(value any) (json.RawMessage, error) {
+	data, err := source.JSON(value, "")
+	return json.RawMessage(strings.TrimSpace(r.redact(string(data)))), err
+}
+
+// admitTurns returns a fault at the first turn that needs each model or CLI which cannot be used.
+func (r *Run) admitTurns(ctx context.Context, turns []turnNeed) (found []faults.Fault) {
+	missing := map[string]bool{}
+	for _, turn := range turns {
+		if missing[turn.agent.Backend] {
 			continue
 		}
-		for _, a := range spec.Agents {
-			use, err := r.resolveModel(ctx, a, cmp.Or(a.ModelAmong(r.settings.Model, spec.Model, row.FlowModel), a.Model))
-			if err == nil {
-				r.useModel(use, row.Path)
-			} else if message := r.redact(err.Error()); !refused[message] {
-				refused[message] = true
-				found = append(found, faults.Fault{Code: faults.UnknownModel, At: row.Path + ".model", Location: row.Node.Decl, Message: message})
-			}
+		_, fault := r.admitTurn(ctx, turn)
+		if fault == nil || slices.ContainsFunc(found, func(f faults.Fault) bool { return f.Message == fault.Message }) {
+			continue
 		}
+		found = append(found, *fault)
+		missing[turn.agent.Backend] = fault.Code == faults.BackendMissing
 	}
-	r.learnSecrets()
 	return found
+}
+
+// admitTurn adds a turn's model to [Run.Models], or says why that model or its CLI cannot be used.
+func (r *Run) admitTurn(ctx context.Context, turn turnNeed) (ModelUse, *faults.Fault) {
+	a := turn.agent
+	if err := r.installed(ctx, a); err != nil {
+		at := turn.place + "." + turn.agentKey
+		return ModelUse{}, &faults.Fault{Code: faults.BackendMissing, At: at, Location: turn.Location, Message: err.Error()}
+	}
+	named := agent.Models{Run: r.settings.Model, Node: turn.model, Flow: turn.flowModel}.For(a)
+	use, err := r.resolveModel(ctx, a, named)
+	r.learnSecrets()
+	if err != nil {
+		return use, &faults.Fault{Code: faults.UnknownModel, At: turn.place + ".model", Location: turn.Location, Message: r.redact(err.Error())}
+	}
+	r.useModel(use, turn.place)
+	return use, nil
 }
 
 func (r *Run) resolveModel(ctx context.Context, a *catalog.Agent, name string) (ModelUse, error) {
 	if r.onCLI(a) {
 		return r.resolveCLIModel(a, name)
 	}
-	name = cmp.Or(name, r.settings.DefaultModel)
+	name = cmp.Or(name, r.defaultModel())
 	if driver, ok := r.options.Drivers[a.Backend]; ok {
 		return ModelUse{Model: driver.Model(a, agent.Turn{Model: name})}, nil
 	}
@@ -88,12 +107,43 @@ func (r *Run) resolveModel(ctx context.Context, a *catalog.Agent, name string) (
 		use.Model += ":" + model.Thinking
 	}
 	if name == "" {
-		r.settings.DefaultModel = use.Model
+		r.pinDefaultModel(use.Model)
 	}
 	if use.Unpriced && r.budget.MaxCost > 0 {
 		return use, fmt.Errorf("the price of %s is not known, so --max-cost cannot be kept: give it a `cost` in models.json, or use --max-tokens", model.Name)
 	}
 	return use, nil
+}
+
+// defaultModelFact keeps the user's default for a job that first needed it after its manifest was written.
+const defaultModelFact = "default-model"
+
+// defaultModel returns the user's default model as it was when the run first needed it. It is empty until then.
+func (r *Run) defaultModel() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.settings.DefaultModel
+}
+
+// pinDefaultModel keeps later lives on a default that the user has changed since.
+func (r *Run) pinDefaultModel(name string) {
+	r.mu.Lock()
+	r.settings.DefaultModel = name
+	isWalking := r.progress != nil
+	r.mu.Unlock()
+	if isWalking {
+		value, _ := json.Marshal(name)
+		_ = r.record(&journal.Fact{Name: defaultModelFact, Value: value}) // A journal that has failed fails the turn.
+	}
+}
+
+// recallDefaultModel takes up what [Run.pinDefaultModel] journaled in an earlier life.
+func (r *Run) recallDefaultModel() {
+	for _, entry := range r.Earlier() {
+		if fact, ok := entry.(*journal.Fact); ok && fact.Name == defaultModelFact {
+			_ = json.Unmarshal(fact.Value, &r.settings.DefaultModel) // Without it, the default is looked up anew.
+		}
+	}
 }
 
 func (r *Run) useModel(use ModelUse, node string) {

@@ -1,24 +1,17 @@
 package launch
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/faults/styled"
-	"github.com/combo-flows/combo/plan"
-	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/internal/git"
-	"github.com/combo-flows/combo/runner/rundir"
 )
 
 // setupScript, if the project has it, runs in each new copy.
@@ -35,14 +28,36 @@ func (n *need) fault(code faults.Code, problem, hint string) faults.Fault {
 	return faults.Fault{Code: code, At: n.at, Location: n.Location, Message: n.why + ", and " + problem, Hint: hint}
 }
 
-// needs is what a flow asks of the world, calls included.
+// turnNeed is an agent that will take turns, on the model that its node, its flow or its code chose.
+type turnNeed struct {
+	agent *catalog.Agent
+	// model and flowModel are empty when none was chosen.
+	model, flowModel string
+	// place is the node's path, or else the agent's name. agentKey is the key there that names what runs it.
+	place, agentKey string
+	source.Location
+}
+
+// turnOf returns the need of a job's turn.
+func turnOf(a *catalog.Agent, model string) turnNeed {
+	return turnNeed{agent: a, model: model, place: a.Name, agentKey: "backend"}
+}
+
+// needs is what work asks of the world. A flow's include those of the flows that it calls.
 type needs struct {
-	git, check, commit, copies *need
+	agents []*catalog.Agent
+	turns  []turnNeed
 	// bash is the first agent with that tool of ours.
 	bash *need
+
+	// The rest is only for a flow.
+	flow                       *flow.Flow
+	git, check, commit, copies *need
 	// questions are those with neither `default` nor `enough`.
 	questions []*need
-	scripts   []string
+	// scripts are by their slash path, and missing has a fault for each that the project lacks.
+	scripts []string
+	missing []faults.Fault
 	// writer is the first agent that can change a tree.
 	writer *catalog.Agent
 	// shell is the first that [readsEverything].
@@ -50,23 +65,59 @@ type needs struct {
 }
 
 func needsOf(f *flow.Flow) *needs {
-	n := &needs{}
-	seen := map[*flow.Node]bool{}
-	for row := range plan.New(f).All() {
-		if !seen[row.Node] {
-			seen[row.Node] = true
-			n.add(row.Node, row.Path)
+	n := &needs{flow: f, agents: f.Agents()}
+	// A flow that is called again under the same model needs nothing new, and calls may double at each level.
+	type call struct {
+		flow  *flow.Flow
+		model string
+	}
+	called, seen := map[call]bool{}, map[*flow.Node]bool{}
+	var enter func(f *flow.Flow, prefix, model string)
+	enter = func(f *flow.Flow, prefix, model string) {
+		model = cmp.Or(f.Model, model)
+		if called[call{f, model}] {
+			return
+		}
+		called[call{f, model}] = true
+		for node := range f.All() {
+			path := prefix + node.Path
+			n.addTurns(node, path, model)
+			if !seen[node] {
+				seen[node] = true
+				n.add(node, path)
+			}
+			if spec, ok := node.Spec.(*flow.Call); ok {
+				enter(spec.Flow, path+"/", model)
+			}
 		}
 	}
+	enter(f, "", "")
 	// A delegate is one of the flow's own agents, so `subagent` alone changes nothing.
-	agents := f.Agents()
-	if i := slices.IndexFunc(agents, (*catalog.Agent).WritesItself); i >= 0 {
-		n.writer = agents[i]
+	if i := slices.IndexFunc(n.agents, (*catalog.Agent).WritesItself); i >= 0 {
+		n.writer = n.agents[i]
 	}
-	if i := slices.IndexFunc(agents, readsEverything); i >= 0 {
-		n.shell = agents[i]
+	if i := slices.IndexFunc(n.agents, readsEverything); i >= 0 {
+		n.shell = n.agents[i]
 	}
 	return n
+}
+
+func (n *needs) addTurns(node *flow.Node, path, flowModel string) {
+	spec, ok := node.Spec.(*flow.Agent)
+	if !ok {
+		return
+	}
+	for _, a := range spec.Agents {
+		n.addTurn(turnNeed{agent: a, model: spec.Model, flowModel: flowModel, place: path, agentKey: "agent", Location: node.Decl})
+	}
+}
+
+func (n *needs) addTurn(turn turnNeed) {
+	n.turns = append(n.turns, turn)
+	// A CLI brings a shell of its own.
+	if n.bash == nil && turn.agent.Provider() == "" && turn.agent.Can(catalog.RunsCommands) {
+		n.bash = &need{at: turn.place + "." + turn.agentKey, why: "`" + turn.place + "` can run commands", Location: turn.Location}
+	}
 }
 
 func (n *needs) add(node *flow.Node, path string) {
@@ -75,11 +126,9 @@ func (n *needs) add(node *flow.Node, path string) {
 			*first = &need{at: path + "." + key, why: "`" + path + "` " + does, Location: at}
 		}
 	}
-	reads := func(key string, addresses ...*flow.Address) {
-		for _, address := range addresses {
-			if address.Root == flow.RootDiff {
-				note(&n.git, key, "reads `diff`", address.Written)
-			}
+	for _, address := range node.Addresses() {
+		if address.Root == flow.RootDiff {
+			note(&n.git, address.Key, "reads `diff`", address.Written)
 		}
 	}
 	fork := func(spec flow.Fork) {
@@ -89,18 +138,8 @@ func (n *needs) add(node *flow.Node, path string) {
 		}
 	}
 	switch spec := node.Spec.(type) {
-	case *flow.Agent:
-		reads("reads", spec.Reads...)
-		if slices.ContainsFunc(spec.Agents, usesBash) {
-			note(&n.bash, "agent", "can run commands", node.Decl)
-		}
-	case *flow.Call:
-		reads("input", spec.Input)
-	case *flow.Loop:
-		if spec.Carry != nil {
-			reads("carry.first", spec.Carry.First)
-			reads("carry.next", spec.Carry.Next)
-		}
+	case *flow.Agent, *flow.Call, *flow.Choice, *flow.Loop:
+		// They need no more than their turns and their addresses do.
 	case *flow.Parallel:
 		fork(spec.Fork)
 	case *flow.Map:
@@ -112,7 +151,6 @@ func (n *needs) add(node *flow.Node, path string) {
 		note(&n.commit, "commit", "commits", spec.Message.Written)
 		note(&n.git, "commit", "commits", spec.Message.Written)
 	case *flow.Ask:
-		reads("reads", spec.Reads...)
 		if spec.Default == nil && spec.Enough == "" {
 			n.questions = append(n.questions, &need{at: path + "." + askKey(spec), why: "`" + path + "` asks a question", Location: node.Decl})
 		}
@@ -127,30 +165,6 @@ func askKey(spec *flow.Ask) string {
 		return "ask-from"
 	}
 	return "ask"
-}
-
-// holdAgainst returns the faults that any life of a run may have. It finds the repository and the models.
-func (r *Run) holdAgainst(ctx context.Context, f *flow.Flow, n *needs, root string) Faults {
-	var found Faults
-	if r.settings.Require != "" {
-		r.requirement, found = runner.Require(f, r.settings.Require)
-	}
-	found = slices.Concat(found, r.resolveModels(ctx, f), r.missingBackends(ctx, f))
-	if n.check != nil && r.options.NoChecks {
-		found = append(found, n.check.fault(faults.CheckPortMissing, "this program runs no scripts", ""))
-	}
-	if n.git == nil {
-		return found
-	} else if r.options.NoGit {
-		return append(found, n.git.fault(faults.GitPortMissing, "this program does not use git", ""))
-	}
-	var err error
-	if r.repo, err = git.Find(ctx, r.processes, root); errors.Is(err, git.ErrNotARepository) {
-		found = append(found, n.git.fault(faults.NotARepository, err.Error(), "run `git init` there, and make a first commit"))
-	} else if err != nil {
-		found = append(found, n.git.fault(faults.NotARepository, "git cannot be used here: "+err.Error(), ""))
-	}
-	return found
 }
 
 func (n *needs) unattended() (found []faults.Fault) {
@@ -176,38 +190,4 @@ func (n *needs) dirtyTree(ctx context.Context, repo *git.Repo) ([]faults.Fault, 
 	fault := n.commit.fault(faults.DirtyTree, "would take your uncommitted work with it: "+what, "commit or stash it, or pass --include-changes")
 	findings.Relate(&fault, n.writer.Decl, "this agent writes")
 	return []faults.Fault{fault}, nil
-}
-
-// readScripts returns every script that a run of the flow may run, by its slash path. A
-// run that is itself in a copy needs the setup too, unless it only reads: that one runs nothing.
-func readScripts(p *project.Project, f *flow.Flow, inCopy bool) (map[string]*source.File, error) {
-	n, root := needsOf(f), p.ScriptRoot()
-	if (n.copies != nil || inCopy && n.act(false) != "") && hasSetup(p) {
-		n.scripts = append(n.scripts, setupScript)
-	}
-	scripts := map[string]*source.File{}
-	for _, script := range n.scripts {
-		data, err := catalog.ReadFile(p.FS(root), script, rundir.MaxScriptBytes+1)
-		if err == nil && len(data) > rundir.MaxScriptBytes {
-			err = fmt.Errorf("it is larger than %d MiB", rundir.MaxScriptBytes>>20)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the script %s: %w", script, err)
-		}
-		scripts[script] = source.Decode(filepath.Join(root, filepath.FromSlash(script)), data)
-	}
-	return scripts, nil
-}
-
-// SetupScript returns the path of the project's script that would run in each of a flow's copies. It is empty when none would.
-func SetupScript(p *project.Project, f *flow.Flow) string {
-	if needsOf(f).copies == nil || !hasSetup(p) {
-		return ""
-	}
-	return filepath.Join(p.ScriptRoot(), filepath.FromSlash(setupScript))
-}
-
-func hasSetup(p *project.Project) bool {
-	_, err := os.Stat(filepath.Join(p.ScriptRoot(), filepath.FromSlash(setupScript)))
-	return err == nil
 }

@@ -45,6 +45,9 @@ func Newest(ctx context.Context, p *project.Project) (*rundir.Dir, error) {
 		// One whose journal cannot be read may have work left, and Resume says what is wrong with it.
 		entries, _ := dir.Entries()
 		refusal := Resumable(dir, lastEnd(entries))
+		if refusal == nil && NeedsProgram(dir) {
+			refusal = errors.New("only its own program can go on with it")
+		}
 		if refusal == nil {
 			refusal = untracked(ctx, dir)
 		}
@@ -91,8 +94,8 @@ func lastEnd(entries []journal.Entry) *journal.RunEnd {
 type Past struct {
 	*rundir.Dir
 	Journal []journal.Entry
-	// Fold's last life is running only while a process holds the run.
-	Fold *progress.Run
+	// Progress's last life is running only while a process holds the run.
+	Progress *progress.Run
 }
 
 // Read reads a run, which may be live.
@@ -107,20 +110,11 @@ func Read(dir *rundir.Dir) (*Past, error) {
 	if err != nil {
 		return nil, err
 	}
-	past := &Past{Dir: dir, Journal: entries, Fold: progress.New(f, entries...)}
+	past := &Past{Dir: dir, Journal: entries, Progress: progress.New(f, entries...)}
 	if !live {
-		past.Fold.Abandon()
+		past.Progress.Abandon()
 	}
 	return past, nil
-}
-
-// Requirement returns the run's condition on its output, or nil.
-func (p *Past) Requirement() *runner.Requirement {
-	if p.Settings.Require == "" {
-		return nil
-	}
-	required, _ := runner.Require(p.Fold.Flow, p.Settings.Require) // It was typed at launch.
-	return required
 }
 
 // Prune deletes a run, or says why it is kept: it is live, can be resumed, has

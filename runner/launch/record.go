@@ -67,15 +67,10 @@ func ReadRecord(dir *rundir.Dir) (*git.Record, error) {
 	return git.ReadRecord(dir.RecordDir(), notes)
 }
 
-// beginRecord looks at the tree before a flow that can change it does anything. A job's record begins with its first change.
-func (r *Run) beginRecord(ctx context.Context) error {
-	needed := needsOf(r.Flow)
+// beginRecord looks at the tree before a flow that can change it does anything.
+func (r *Run) beginRecord(ctx context.Context, needed *needs) error {
 	if !needed.changesTree() {
 		return nil
-	}
-	tree, err := r.tree(ctx)
-	if err != nil || tree.Record == nil {
-		return err
 	}
 	uncommitted := git.OfPerson
 	switch {
@@ -84,6 +79,15 @@ func (r *Run) beginRecord(ctx context.Context) error {
 	case needed.commit != nil && (needed.writer == nil || r.settings.IncludeChanges):
 		uncommitted = git.ForCommit
 	}
+	return r.catchUpRecord(ctx, uncommitted)
+}
+
+// catchUpRecord takes a life's first look at the tree. uncommitted says whose that work is, if no life has looked before.
+func (r *Run) catchUpRecord(ctx context.Context, uncommitted git.Uncommitted) error {
+	tree, err := r.tree(ctx)
+	if err != nil || tree.Record == nil {
+		return err
+	}
 	if err := tree.Begin(ctx, uncommitted); err != nil {
 		return fmt.Errorf("cannot record the tree: %w", err)
 	}
@@ -91,6 +95,16 @@ func (r *Run) beginRecord(ctx context.Context) error {
 		return tree.Include(ctx)
 	}
 	return nil
+}
+
+// treeSteps is as [journal.TurnStart.Tree].
+func (r *Run) treeSteps() int {
+	r.recordingMu.Lock()
+	defer r.recordingMu.Unlock()
+	if r.recording == nil || r.recording.Record == nil {
+		return 0
+	}
+	return r.recording.Steps()
 }
 
 // endRecord looks at the tree for the last time in this life, and returns what the run has done to it.

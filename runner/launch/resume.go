@@ -3,7 +3,6 @@ package launch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/combo-flows/combo/check/project"
@@ -23,19 +22,41 @@ type Resumed struct {
 
 // Resumable returns why a run that last ended so cannot be resumed, if anything. end is nil for one that is live or was killed.
 func Resumable(dir *rundir.Dir, end *journal.RunEnd) error {
-	if dir.Job {
-		return &runner.Refusal{Why: fmt.Sprintf("the run is of `%s`, and only a flow can be resumed", dir.Flow)}
-	}
-	if dir.Undone() {
+	switch {
+	case dir.Job && dir.Format < recordedFormat:
+		return runner.Refusef("the run is of `%s`, and the combo that made it could resume only a flow", dir.Flow)
+	case dir.Undone():
 		return runner.Refusef("the run's changes were taken back by `combo undo`")
+	case end != nil && end.Final:
+		return runner.Refusef("the script failed by itself, and the same answers would take it there again")
 	}
 	return runner.Resumable(end)
 }
+
+// NeedsProgram reports whether a run is of a workflow in Go, which only [ResumeJob] can go on with.
+func NeedsProgram(dir *rundir.Dir) bool { return dir.Job && dir.Recipe == nil }
 
 // Resume takes a run for another life: see [Find] and [Newest]. reply, unless
 // nil, answers the question that it paused at. The processes that its last life
 // left are ended, and nothing else changes before [Run.Walk].
 func Resume(ctx context.Context, p *project.Project, dir *rundir.Dir, reply *string, options Options) (*Run, error) {
+	if dir.Job {
+		return resume(ctx, p, newJobWork(Job{}), dir, reply, options)
+	}
+	return resume(ctx, p, &flowWork{}, dir, reply, options)
+}
+
+// ResumeJob is [Resume] for a workflow in Go, which its program gives again. The code runs from its start,
+// and each turn that is given what a finished one was gets that one's answer. Of the job, Name and Input are not read.
+func ResumeJob(ctx context.Context, p *project.Project, dir *rundir.Dir, job Job, options Options) (*Run, error) {
+	if !NeedsProgram(dir) {
+		return nil, runner.Refusef("the run %s is not of a workflow in Go: launch.Resume goes on with it", dir.Name())
+	}
+	return resume(ctx, p, newJobWork(job), dir, nil, options)
+}
+
+// resume is the one way in which work gets a later life.
+func resume(ctx context.Context, p *project.Project, w work, dir *rundir.Dir, reply *string, options Options) (*Run, error) {
 	if err := untracked(ctx, dir); err != nil {
 		return nil, err
 	}
@@ -43,9 +64,9 @@ func Resume(ctx context.Context, p *project.Project, dir *rundir.Dir, reply *str
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{Dir: dir, writer: writer, options: options, settings: dir.Settings, reply: reply}
+	r := &Run{Dir: dir, project: p, work: w, writer: writer, options: options, settings: dir.Settings, reply: reply, isLater: true}
 	r.budget = WithCaps(lastBudget(dir.Settings.Budget, writer.Earlier), options.Budget)
-	if err := r.reopen(ctx, p); err != nil {
+	if err := r.reopen(ctx); err != nil {
 		_ = r.Close() // Nothing was written.
 		return nil, err
 	}
@@ -61,11 +82,19 @@ func lockRun(dir *rundir.Dir) (*rundir.Writer, error) {
 	return writer, err
 }
 
-func (r *Run) reopen(ctx context.Context, p *project.Project) error {
+func (r *Run) reopen(ctx context.Context) error {
 	if err := r.mayGoOn(); err != nil {
 		return err
 	}
-	if err := errors.Join(r.restore(), r.loadProviders(p)); err != nil {
+	if err := r.loadProviders(); err != nil {
+		return err
+	}
+	r.recallDefaultModel()
+	if err := r.work.restore(r); err != nil {
+		return err
+	}
+	needed := r.work.needs()
+	if err := r.trust().snapshot(r.Dir, needed.agents); err != nil {
 		return err
 	}
 	r.processes.Records = r.Dir.ProcessesDir()
@@ -75,9 +104,7 @@ func (r *Run) reopen(ctx context.Context, p *project.Project) error {
 	if err := r.reopenOwnCopy(ctx); err != nil {
 		return err
 	}
-	needed := needsOf(r.Flow)
-	found := r.holdAgainst(ctx, r.Flow, needed, r.Dir.WorkDir())
-	found = append(found, r.doomed(ctx, needed, doom{opensBranch: OpenedBranch(r.Earlier()) == ""})...)
+	found := r.holdAgainst(ctx, needed, r.Dir.WorkDir(), doom{opensBranch: OpenedBranch(r.Earlier()) == ""})
 	if len(found) > 0 {
 		return found
 	}
@@ -85,7 +112,7 @@ func (r *Run) reopen(ctx context.Context, p *project.Project) error {
 		return err
 	}
 	r.claim.Sign(describe(r.Dir))
-	if err := r.connect(ctx); err != nil {
+	if err := r.work.connect(ctx, r); err != nil {
 		return err
 	}
 	return r.foresee(ctx)
@@ -98,7 +125,7 @@ func (r *Run) mayGoOn() error {
 		return err
 	}
 	if _, err := os.Stat(r.Dir.Tree()); err != nil {
-		return &runner.Refusal{Why: fmt.Sprintf("the run works in %s, which is not there", r.Dir.Tree())}
+		return runner.Refusef("the run works in %s, which is not there", r.Dir.Tree())
 	}
 	if r.reply == nil {
 		return nil
@@ -108,7 +135,7 @@ func (r *Run) mayGoOn() error {
 }
 
 func (r *Run) foresee(ctx context.Context) error {
-	outlook, err := runner.Foresee(ctx, r.Flow, r.Earlier(), r.ports.Copies)
+	outlook, err := r.work.foresee(ctx, r)
 	if err != nil {
 		return err
 	}
@@ -117,7 +144,10 @@ func (r *Run) foresee(ctx context.Context) error {
 		if err := r.repo.OnBranch(ctx, outlook.Branch); err != nil {
 			return &runner.Refusal{Why: err.Error()}
 		}
-	} else if head := r.head(ctx); head != r.Dir.Head {
+		return nil
+	}
+	head := r.head(ctx)
+	if head != r.Dir.Head {
 		r.Resumed.Head = head
 	}
 	return nil

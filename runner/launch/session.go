@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,55 +43,56 @@ func (s Session) Agents() []compose.Agent { return s.Agent.Agents() }
 func (s Session) Run(ctx context.Context, scope *compose.Scope, input string) (result compose.Result) {
 	if err := s.Check(); err != nil {
 		return compose.Result{Err: err}
-	} else if _, inJob := scope.Backend().(*job); !inJob {
+	} else if _, inJob := scope.Backend().(*jobBackend); !inJob {
 		return compose.Result{Err: errors.New("a session is kept in a project, so it runs only in a job: see launch.StartJob")}
 	}
-	name := sessionPrefix(s.Agent.Definition.Name) + s.Key
+	name := agent.SessionName(s.Agent.Definition.Name, s.Key)
 	subagent, err := scope.SpawnAs(ctx, s.Agent, name)
 	if err != nil {
 		return compose.Result{Name: name, Err: err}
 	}
-	defer func() { result.Err = cmp.Or(result.Err, subagent.Close()) }()
+	defer func() {
+		if err := subagent.Close(); result.Err == nil {
+			result.Err = err
+		}
+	}()
 	return subagent.Ask(ctx, s.Agent.Task(input))
 }
 
-// sessionPrefix starts the name of a subagent whose conversation is a session, and the key ends it.
-func sessionPrefix(agentName string) string { return agentName + "@" }
-
 // openSession takes a subagent's session. It returns nil for one that has none.
-func (j *job) openSession(ctx context.Context, spec agent.Spec) (*rundir.Session, error) {
-	key, kept := strings.CutPrefix(spec.Name, sessionPrefix(spec.Agent.Name))
+func (b *jobBackend) openSession(ctx context.Context, spec agent.Spec) (*rundir.Session, error) {
+	key, kept := agent.SessionKey(spec.Name, spec.Agent.Name)
 	if !kept {
 		return nil, nil
 	}
-	if !j.ownSessions.Load() {
-		if err := Untracked(ctx, rundir.SessionsDir(j.Dir.Tree()), "such a conversation is never carried on"); err != nil {
+	if !b.ownSessions.Load() {
+		if err := Untracked(ctx, rundir.SessionsDir(b.run.Dir.Tree()), "such a conversation is never carried on"); err != nil {
 			return nil, err
 		}
-		j.ownSessions.Store(true)
+		b.ownSessions.Store(true)
 	}
-	session, err := rundir.OpenSession(j.Dir.Tree(), key)
+	session, err := rundir.OpenSession(b.run.Dir.Tree(), key)
 	if err != nil {
 		return nil, err
 	}
 	if len(session.Earlier) == 0 {
-		err = j.adopt(ctx, session, key, spec.Agent.Name)
+		err = b.adopt(ctx, session, key, spec.Agent.Name)
 	} else if owner := session.Earlier[0].Agent; owner != spec.Agent.Name {
 		err = fmt.Errorf("the session %s is a conversation with %s: give %s another key", key, owner, spec.Agent.Name)
 	}
 	if err != nil {
 		return nil, errors.Join(err, session.Close())
 	}
-	j.sessions.Store(spec.Name, session)
+	b.sessions.Store(spec.Name, session)
 	return session, nil
 }
 
 // adopt starts a session with an agent's first conversation in the run that its key names, if there is such a run.
-func (j *job) adopt(ctx context.Context, session *rundir.Session, key, agentName string) error {
+func (b *jobBackend) adopt(ctx context.Context, session *rundir.Session, key, agentName string) error {
 	if filepath.Base(key) != key || !filepath.IsLocal(key) {
 		return nil
 	}
-	dir, err := rundir.Open(filepath.Join(rundir.Home(j.Dir.Tree()), key))
+	dir, err := rundir.Open(filepath.Join(rundir.Home(b.run.Dir.Tree()), key))
 	switch {
 	case errors.Is(err, rundir.ErrNotARun):
 		return nil
@@ -102,16 +102,22 @@ func (j *job) adopt(ctx context.Context, session *rundir.Session, key, agentName
 		return fmt.Errorf("the run %s %w", key, rundir.ErrLive)
 	}
 	transcripts, err := dir.ReadTranscripts()
-	if err = cmp.Or(err, untracked(ctx, dir)); err != nil {
+	if err != nil {
 		return err
 	}
-	if session.Earlier = transcripts[agentName+"#1"]; len(session.Earlier) == 0 {
+	if err := untracked(ctx, dir); err != nil {
+		return err
+	}
+	session.Earlier = transcripts[agent.NumberedName(agentName, 1)]
+	if len(session.Earlier) == 0 {
 		return fmt.Errorf("the run %s has no conversation with %s", key, agentName)
 	}
 	for _, entry := range session.Earlier {
-		err = cmp.Or(err, session.Append(entry))
+		if err := session.Append(entry); err != nil {
+			return err
+		}
 	}
-	return cmp.Or(err, session.Sync())
+	return session.Sync()
 }
 
 func turnsIn(entries []agent.Entry) (turns int) {
@@ -145,7 +151,10 @@ type sessionTranscript struct {
 }
 
 func (t sessionTranscript) Append(entry agent.Entry) error {
-	return cmp.Or(t.session.Append(entry), t.Transcript.Append(entry))
+	if err := t.session.Append(entry); err != nil {
+		return err
+	}
+	return t.Transcript.Append(entry)
 }
 
 // Sync leaves out the run's copy, which is only shown: the session is what a later turn goes on from.

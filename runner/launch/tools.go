@@ -10,7 +10,6 @@ import (
 
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/internal/tools"
-	"github.com/combo-flows/combo/runner/rundir"
 )
 
 // newBox returns the maker of the run's tools.
@@ -21,18 +20,12 @@ func (r *Run) newBox() *tools.Box {
 	}
 }
 
-// Guard names a file that a [Job] was read from, such as its script, so that
-// no file tool changes it. It is called before [Run.Walk], with an absolute path.
-func (r *Run) Guard(path string) {
-	r.Dir.Sources = append(r.Dir.Sources, rundir.Source{From: path})
-}
-
 // rules returns the files that the run was read from, as [tools.Box.Rules] takes them.
 func (r *Run) rules() []string {
 	// Under --from-dir, a script's source is not the tree's own file of that name, which the next run may take.
 	scripts, _ := r.Dir.Scripts() // The life has read them once, to start.
 	paths := slices.Collect(maps.Keys(scripts))
-	for _, source := range r.Dir.Sources {
+	for _, source := range r.writer.KeptSources() {
 		if source.From != "" {
 			paths = append(paths, source.From)
 		}

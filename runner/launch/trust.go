@@ -3,38 +3,99 @@ package launch
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/combo-flows/combo/check"
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/runner"
+	"github.com/combo-flows/combo/runner/compose"
+	"github.com/combo-flows/combo/runner/rundir"
+	"github.com/combo-flows/combo/runner/script"
 )
 
-// trusted refuses a flow that the user knows as one that only reads, when this
-// project's files of the same names make it write or run something.
-func trusted(p *project.Project, checked *check.Result, byPath bool) error {
-	n := needsOf(checked.Flow)
-	act := n.act(hasSetup(p))
-	if act == "" || byPath && checked.Entry.Folder.Origin != catalog.User {
+// Policy narrows what a life may run, for a caller that acts for someone else, as the MCP server does.
+// Under the zero value the project's files run, unless they turn something of the user's that only reads into a writer.
+type Policy struct {
+	// OwnFilesOnly refuses every file that is neither shipped nor the user's. Remedy ends such a refusal.
+	// The file that it shadows never runs in its place, since the caller meant the one that is listed.
+	OwnFilesOnly bool
+	Remedy       string
+	// Backends, unless nil, are the only ones that an agent may run on.
+	Backends []string
+}
+
+// Delegates returns the project's [Agents.Readers] that the policy lets run.
+func (policy Policy) Delegates(p *project.Project) []compose.Agent {
+	t := trust{Policy: policy, project: p, trustsProject: true}
+	return slices.DeleteFunc(ProjectAgents(p).Readers(), func(a compose.Agent) bool { return t.agent(a.Definition) != nil })
+}
+
+// trust answers, for every kind of work, whether a file may run. Each method returns why not, or nil.
+type trust struct {
+	Policy
+	project *project.Project
+	// trustsProject is --trust-project.
+	trustsProject bool
+}
+
+func (r *Run) trust() trust {
+	return trust{Policy: r.options.Policy, project: r.project, trustsProject: r.settings.TrustProject}
+}
+
+const readThenTrust = "read that file, then pass --trust-project"
+
+func (t trust) flow(checked *check.Result, byPath bool) error {
+	f := checked.Flow
+	n := needsOf(f)
+	var refusals []error
+	for _, reached := range f.Reachable() {
+		refusals = append(refusals, t.file("the flow `"+reached.Name+"`", reached.Origin, reached.File.Path))
+	}
+	for _, script := range n.scripts {
+		refusals = append(refusals, t.file("the script that `"+f.Name+"` runs", catalog.Project, scriptPath(t.project, script)))
+	}
+	for _, a := range n.agents {
+		refusals = append(refusals, t.agentFiles(a))
+	}
+	if n.copies != nil && hasSetup(t.project) {
+		refusals = append(refusals, t.file("the script that runs in each copy", catalog.Project, scriptPath(t.project, setupScript)))
+	}
+	if err := cmp.Or(refusals...); err != nil {
+		return err
+	}
+	// Whoever names a project's flow by its path has chosen that file.
+	if t.trustsProject || byPath && checked.Entry.Folder.Origin != catalog.User {
 		return nil
 	}
-	places := p.Checker.Catalog.Places
+	return t.stillOnlyReads(checked.Name, n.act(hasSetup(t.project)))
+}
+
+// stillOnlyReads refuses a flow that the user knows as one that only reads, when this project's files of the same names make it act.
+func (t trust) stillOnlyReads(name, act string) error {
+	if act == "" {
+		return nil
+	}
+	places := t.project.Checker.Catalog.Places
 	own, err := catalog.New(catalog.Places{Flows: usersOwn(places.Flows), Agents: usersOwn(places.Agents), Skills: places.Skills})
 	if err != nil {
 		return err
 	}
-	known := check.New(own).Flow(checked.Name).Flow
+	known := check.New(own).Flow(name).Flow
 	if known == nil || needsOf(known).act(false) != "" {
 		return nil
 	}
-	return &runner.Refusal{Why: fmt.Sprintf("the %s flow `%s` only reads, but in this project %s; read that file, then pass --trust-project",
-		whose(known.Origin), known.Name, act)}
+	return runner.Refusef("the %s flow `%s` only reads, but in this project %s; %s", whose(known.Origin), known.Name, act, readThenTrust)
 }
 
-// trustedAgent is [trusted] for an agent that runs outside a flow.
-func trustedAgent(a *catalog.Agent) error {
+// agent is for one that runs outside a flow.
+func (t trust) agent(a *catalog.Agent) error {
+	if err := t.agentFiles(a); err != nil || t.trustsProject {
+		return err
+	}
 	known := a
 	for known != nil && !isUsersOwn(known.Origin) {
 		known = known.Shadows
@@ -42,12 +103,87 @@ func trustedAgent(a *catalog.Agent) error {
 	if known == nil || known.WritesItself() || !a.WritesItself() && !readsEverything(a) {
 		return nil
 	}
-	return &runner.Refusal{Why: fmt.Sprintf("the %s agent `%s` only reads, but in this project it can write or run commands (%s); read that file, then pass --trust-project",
-		whose(known.Origin), a.Name, faults.PathOf(a.Decl.File))}
+	return runner.Refusef("the %s agent `%s` only reads, but in this project it can write or run commands (%s); %s",
+		whose(known.Origin), a.Name, faults.PathOf(a.Decl.File), readThenTrust)
+}
+
+// script is for one that is saved. What a script does is not known before it runs, and its default agent has a shell.
+func (t trust) script(saved script.Saved) error {
+	if err := t.file("the script `"+saved.Name+"`", saved.Origin, saved.Path); err != nil {
+		return err
+	}
+	if saved.ShadowsUser && !t.trustsProject {
+		return runner.Refusef("this project has its own script in the place of your `%s` (%s); %s",
+			saved.Name, faults.ShortPath(saved.Path), readThenTrust)
+	}
+	return nil
+}
+
+// snapshot is for a later life. The user let it start, so only the policy counts, by where its files came from.
+func (t trust) snapshot(dir *rundir.Dir, agents []*catalog.Agent) error {
+	for _, source := range dir.Sources {
+		if source.From == "" {
+			continue
+		}
+		if err := t.fileAt("a file of that run", dir.Original(source)); err != nil {
+			return err
+		}
+	}
+	for _, a := range agents {
+		if err := t.backend(a); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// agentFiles holds an agent to the policy.
+func (t trust) agentFiles(a *catalog.Agent) error {
+	if a.Entry != nil {
+		if err := t.file("the agent `"+a.Name+"`", a.Origin, a.Entry.Path); err != nil {
+			return err
+		}
+	}
+	for _, skill := range a.Skills {
+		if err := t.fileAt("the skill `"+skill.Name+"` of `"+a.Name+"`", skill.File.Path); err != nil {
+			return err
+		}
+	}
+	return t.backend(a)
+}
+
+func (t trust) backend(a *catalog.Agent) error {
+	if t.Backends == nil || slices.Contains(t.Backends, a.Backend) {
+		return nil
+	}
+	return runner.Refusef("the agent `%s` runs on the backend `%s`, which --backends %s leaves out",
+		a.Name, a.Backend, strings.Join(t.Backends, ","))
+}
+
+func (t trust) file(what string, origin catalog.Origin, path string) error {
+	if !t.OwnFilesOnly || isUsersOwn(origin) {
+		return nil
+	}
+	return runner.Refusef("%s is the project's (%s), so %s", what, faults.ShortPath(path), t.Remedy)
+}
+
+// fileAt is [trust.file] for one of which only the path is known.
+func (t trust) fileAt(what, path string) error {
+	places := t.project.Checker.Catalog.Places
+	for _, folder := range slices.Concat(places.Flows, places.Agents, places.Skills, script.Folders(t.project)) {
+		rel, err := filepath.Rel(folder.Path, path)
+		if err == nil && filepath.IsLocal(rel) {
+			return t.file(what, folder.Origin, path)
+		}
+	}
+	return t.file(what, catalog.Project, path)
 }
 
 func whose(origin catalog.Origin) string {
-	return map[catalog.Origin]string{catalog.Shipped: "shipped", catalog.User: "user's"}[origin]
+	if origin == catalog.Shipped {
+		return "shipped"
+	}
+	return "user's"
 }
 
 func isUsersOwn(origin catalog.Origin) bool {
@@ -58,9 +194,15 @@ func usersOwn(folders []catalog.Folder) []catalog.Folder {
 	return slices.DeleteFunc(slices.Clone(folders), func(f catalog.Folder) bool { return !isUsersOwn(f.Origin) })
 }
 
-// act names one way in which the flow writes or runs something, and the file that says so. It is empty when there is none.
+// readsEverything reports whether a project's agent reads through Codex's shell, which reaches the whole disk.
+func readsEverything(a *catalog.Agent) bool {
+	return !isUsersOwn(a.Origin) && a.Backend == catalog.Codex && len(a.Tools) > 0
+}
+
+// act names one way in which a flow writes or runs something, and the file that says so. It is empty when there is none.
 func (n *needs) act(hasSetup bool) string {
-	switch node := cmp.Or(n.check, n.commit); {
+	node := cmp.Or(n.check, n.commit)
+	switch {
 	case n.writer != nil:
 		return fmt.Sprintf("its agent `%s` can write or run commands (%s)", n.writer.Name, faults.PathOf(n.writer.Decl.File))
 	case n.shell != nil:

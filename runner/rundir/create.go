@@ -122,7 +122,7 @@ func (d *Dir) fill(snapshot *Snapshot) error {
 		}
 	}
 	err := durable.Create(d.join(journalFile), nil, 0o600)
-	if err == nil && !d.Job {
+	if err == nil {
 		d.Sources, err = snapshot.write(d.join(snapshotDir), d.Root)
 	}
 	if err == nil {

@@ -1,6 +1,7 @@
 package rundir
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/combo-flows/combo/runner/journal"
@@ -11,16 +12,18 @@ import (
 // Format 2 has the record of the tree, and may work in a copy of its own.
 const Format = 2
 
-// Manifest is what a run was started with. It never changes, and never holds a key.
+// Manifest is what a run was started with. It never holds a key, and never changes but for [Writer.Keep].
 type Manifest struct {
 	Format int `json:"format"`
 	// ID tells the run from every other, whatever its folder is called.
 	ID        string    `json:"id"`
 	CreatedAt time.Time `json:"createdAt"`
-	// Flow is the flow's name. Job is set when Go code ran in place of one: there is then no snapshot, and no resume.
-	Flow  string `json:"flow"`
-	Job   bool   `json:"job,omitempty"`
-	Input any    `json:"input"`
+	// Flow is the flow's name, or the job's. Job is set when code ran in place of a flow.
+	Flow string `json:"flow"`
+	Job  bool   `json:"job,omitempty"`
+	// Recipe is what package launch builds a job from again. A workflow of a Go program's own has none.
+	Recipe json.RawMessage `json:"recipe,omitempty"`
+	Input  any             `json:"input"`
 	// Root is the project root at launch. Place is the slash path from there to
 	// the run directory, or empty when that was elsewhere. See [Dir.Tree].
 	Root  string `json:"root"`
@@ -56,6 +59,8 @@ type Settings struct {
 	Budget journal.Budget `json:"budget,omitzero"`
 	// IncludeChanges gives the first commit the work that was uncommitted at launch.
 	IncludeChanges bool `json:"includeChanges,omitempty"`
+	// TrustProject holds for the agents that a script first names in a later life.
+	TrustProject bool `json:"trustProject,omitempty"`
 	// Attended says that questions went to a person, or paused the run.
 	Attended bool `json:"attended,omitempty"`
 	// Base is the commit that `diff` is taken against.

@@ -19,20 +19,64 @@ func (d *Dir) CheckedFlow() (*flow.Flow, error) {
 	if d.Job {
 		return flow.Job(d.Flow), nil
 	}
-	folder := func(name string) catalog.Folder {
-		dir := d.join(snapshotDir, name)
-		return catalog.Folder{Origin: catalog.Project, FS: os.DirFS(dir), Path: dir}
-	}
-	found, err := catalog.New(catalog.Places{Flows: []catalog.Folder{folder(flowsDir)}, Agents: []catalog.Folder{folder(catalog.Profiles), folder(agentsDir)}})
+	found, err := d.catalog()
 	if err != nil {
 		return nil, err
 	}
-	result := check.New(found).Entry(folder("").Entry(d.Flow + ".md"))
+	result := check.New(found).Entry(d.snapshotFolder("").Entry(d.Flow + ".md"))
 	if result.Flow == nil {
 		fault := result.Faults[0]
 		return nil, fmt.Errorf("the snapshot in %s is damaged: %s: %s", d.Path, fault.Code, fault.Message)
 	}
 	return result.Flow, nil
+}
+
+func (d *Dir) snapshotFolder(name string) catalog.Folder {
+	dir := d.join(snapshotDir, name)
+	return catalog.Folder{Origin: catalog.Project, FS: os.DirFS(dir), Path: dir}
+}
+
+func (d *Dir) catalog() (*catalog.Catalog, error) {
+	return catalog.New(catalog.Places{
+		Flows:  []catalog.Folder{d.snapshotFolder(flowsDir)},
+		Agents: []catalog.Folder{d.snapshotFolder(catalog.Profiles), d.snapshotFolder(agentsDir)},
+	})
+}
+
+// KeptAgent returns an agent of a job's snapshot, or nil when it has none of that name.
+func (d *Dir) KeptAgent(name string) (*catalog.Agent, error) {
+	if !d.keepsAgent(name) {
+		return nil, nil
+	}
+	found, err := d.catalog()
+	if err != nil {
+		return nil, err
+	}
+	return found.Agent(name), nil
+}
+
+// Program returns the JavaScript of a job that is a script, as it was at launch.
+func (d *Dir) Program() (string, error) {
+	i := slices.IndexFunc(d.Sources, func(s Source) bool { return s.Name == programFile })
+	if i < 0 {
+		return "", fmt.Errorf("the snapshot in %s is damaged: it has no script", d.Path)
+	}
+	return d.keptScript(d.Sources[i])
+}
+
+func (d *Dir) keptScript(s Source) (string, error) {
+	data, err := catalog.ReadFile(os.DirFS(d.join(snapshotDir)), path.Clean(s.Name), MaxScriptBytes)
+	if err != nil {
+		return "", fmt.Errorf("the snapshot in %s is damaged: %w", d.Path, err)
+	}
+	// A key was blanked in the copy. While the original is as it was, the script still runs whole.
+	if textDigest(data) != s.SHA256 {
+		original, same := d.readOriginal(s)
+		if same {
+			data = original
+		}
+	}
+	return source.Decode(s.Name, data).Text, nil
 }
 
 // MaxScriptBytes bounds one script of a snapshot.
@@ -46,17 +90,11 @@ func (d *Dir) Scripts() (map[string]string, error) {
 		if !ok {
 			continue
 		}
-		data, err := catalog.ReadFile(os.DirFS(d.join(snapshotDir)), path.Clean(s.Name), MaxScriptBytes)
+		text, err := d.keptScript(s)
 		if err != nil {
-			return nil, fmt.Errorf("the snapshot in %s is damaged: %w", d.Path, err)
+			return nil, err
 		}
-		// A key was blanked in the copy. While the original is as it was, the script still runs whole.
-		if textDigest(data) != s.SHA256 {
-			if original, same := d.original(s); same {
-				data = original
-			}
-		}
-		scripts[script] = source.Decode(script, data).Text
+		scripts[script] = text
 	}
 	return scripts, nil
 }
@@ -68,19 +106,26 @@ func (d *Dir) Changed() []string {
 		if s.From == "" || slices.Contains(changed, s.From) {
 			continue
 		}
-		if _, same := d.original(s); !same {
+		_, same := d.readOriginal(s)
+		if !same {
 			changed = append(changed, s.From)
 		}
 	}
 	return changed
 }
 
-// original reads the file that a source came from, and reports whether it is as it was.
-func (d *Dir) original(s Source) (data []byte, same bool) {
+// Original returns the absolute path of the file that a source came from.
+func (d *Dir) Original(s Source) string {
 	from := filepath.FromSlash(s.From)
-	if !filepath.IsAbs(from) {
-		from = filepath.Join(d.Tree(), from)
+	if filepath.IsAbs(from) {
+		return from
 	}
+	return filepath.Join(d.Tree(), from)
+}
+
+// readOriginal reads that file, and reports whether it is as it was.
+func (d *Dir) readOriginal(s Source) (data []byte, same bool) {
+	from := d.Original(s)
 	data, err := catalog.ReadFile(os.DirFS(filepath.Dir(from)), filepath.Base(from), mostSkillBytes)
 	return data, err == nil && textDigest(data) == s.SHA256
 }

@@ -3,6 +3,7 @@ package rundir
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -23,15 +24,19 @@ import (
 // The folders of a snapshot. The run's own flow is beside them, since a flow
 // that was given by its path may call another of the same name.
 const (
-	flowsDir   = "flows"
-	agentsDir  = "agents"
-	scriptsDir = "scripts"
+	flowsDir    = "flows"
+	agentsDir   = "agents"
+	scriptsDir  = "scripts"
+	programFile = "program.js"
 )
 
 // Snapshot is what a run keeps of the files that it was checked from.
 type Snapshot struct {
-	// Flow is kept with every flow, agent and skill that it reaches.
+	// Flow is kept with every flow, agent and skill that it reaches. It is nil for a job.
 	Flow *flow.Flow
+	// Agents are a job's, and Program its JavaScript, if it has any.
+	Agents  []*catalog.Agent
+	Program *source.File
 	// Scripts are by their slash path from the project root.
 	Scripts map[string]*source.File
 	// Redactor blanks keys in every file. It may be nil.
@@ -57,15 +62,25 @@ func keptText(name string, file *source.File, origin catalog.Origin) keptFile {
 }
 
 func (s *Snapshot) files() ([]keptFile, error) {
-	files := []keptFile{keptText(s.Flow.Name+".md", s.Flow.File, s.Flow.Origin)}
-	for _, callee := range s.Flow.Reachable()[1:] {
-		files = append(files, keptText(path.Join(flowsDir, callee.Name+".md"), callee.File, callee.Origin))
-	}
-	for _, a := range s.Flow.Agents() {
-		stem := path.Join(agentsDir, fileName(a.Name))
-		if a.Entry.IsProfile() {
-			stem = path.Join(catalog.Profiles, a.Name)
+	var files []keptFile
+	agents := s.Agents
+	if s.Flow != nil {
+		agents = s.Flow.Agents()
+		files = append(files, keptText(s.Flow.Name+".md", s.Flow.File, s.Flow.Origin))
+		for _, callee := range s.Flow.Reachable()[1:] {
+			files = append(files, keptText(path.Join(flowsDir, callee.Name+".md"), callee.File, callee.Origin))
 		}
+	}
+	if s.Program != nil {
+		program := keptText(programFile, s.Program, catalog.Project)
+		// One that was given inline has a name for its errors, and no file.
+		if !filepath.IsAbs(program.from) {
+			program.from = ""
+		}
+		files = append(files, program)
+	}
+	for _, a := range agents {
+		stem := agentStem(a.Name, a.Entry.IsProfile())
 		files = append(files, keptText(stem+".md", a.Entry.File(), a.Origin))
 		for i, skill := range a.Skills {
 			// A skill with no `name:` is known by its folder, and two folders may have one name.
@@ -81,6 +96,51 @@ func (s *Snapshot) files() ([]keptFile, error) {
 		files = append(files, keptText(path.Join(scriptsDir, script), s.Scripts[script], catalog.Project))
 	}
 	return files, nil
+}
+
+// agentStem returns the slash path of an agent's file without its ending, which is also the folder of its skills.
+func agentStem(name string, isProfile bool) string {
+	if isProfile {
+		return path.Join(catalog.Profiles, name)
+	}
+	return path.Join(agentsDir, fileName(name))
+}
+
+// Keep adds agents to the snapshot of a job that has come upon them. One that is there already stays as it is.
+func (w *Writer) Keep(s *Snapshot) error {
+	w.keeping.Lock()
+	defer w.keeping.Unlock()
+	added := &Snapshot{Redactor: s.Redactor}
+	for _, a := range s.Agents {
+		if w.keepsAgent(a.Name) {
+			continue
+		}
+		added.Agents = append(added.Agents, a)
+		// Only the manifest says what is kept. Anything else there was cut by a kill.
+		stem := w.join(snapshotDir, filepath.FromSlash(agentStem(a.Name, a.Entry.IsProfile())))
+		if err := errors.Join(os.RemoveAll(stem), os.RemoveAll(stem+".md")); err != nil {
+			return err
+		}
+	}
+	sources, err := added.write(w.join(snapshotDir), w.Tree())
+	if err != nil || len(sources) == 0 {
+		return err
+	}
+	w.Sources = append(slices.Clip(w.Sources), sources...)
+	return replaceJSON(w.join(manifestFile), w.Manifest)
+}
+
+// KeptSources returns the manifest's sources, for a caller that may run beside [Writer.Keep].
+func (w *Writer) KeptSources() []Source {
+	w.keeping.Lock()
+	defer w.keeping.Unlock()
+	return w.Sources
+}
+
+func (d *Dir) keepsAgent(name string) bool {
+	return slices.ContainsFunc(d.Sources, func(s Source) bool {
+		return s.Name == agentStem(name, false)+".md" || s.Name == agentStem(name, true)+".md"
+	})
 }
 
 // Sources returns what [Create] would put in the manifest of a run in root.
@@ -101,8 +161,8 @@ func sourcesOf(files []keptFile, root string) (sources []Source) {
 // write durably fills the folder at dir. root is the project's.
 func (s *Snapshot) write(dir, root string) ([]Source, error) {
 	files, err := s.files()
-	if err != nil {
-		return nil, err
+	if err != nil || len(files) == 0 {
+		return []Source{}, err
 	}
 	// Flushes that come together cost a file system little more than one.
 	var writes errgroup.Group

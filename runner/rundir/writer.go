@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/gofrs/flock"
 
@@ -23,6 +24,8 @@ type Writer struct {
 
 	lock            *flock.Flock
 	journal, events *log
+	// keeping guards the manifest's sources.
+	keeping sync.Mutex
 	// transcriptNames makes the names of new transcripts durable.
 	transcriptNames flusher
 }

@@ -45,10 +45,14 @@ func (r *run) readCall(message engine.Message) (Call, error) {
 			return call, fmt.Errorf("its %s is a string", name)
 		}
 	}
-	if s := r.sessions[call.SessionKey]; s != nil {
-		call.Profile = cmp.Or(call.Profile, s.profile)
+	owner := r.owners[call.SessionKey]
+	call.Profile = cmp.Or(call.Profile, owner, DefaultProfile)
+	if owner != "" && owner != call.Profile {
+		return call, fmt.Errorf("the session %q is a conversation with %s: give %s another key", call.SessionKey, owner, call.Profile)
 	}
-	call.Profile = cmp.Or(call.Profile, DefaultProfile)
+	if call.SessionKey != "" {
+		r.owners[call.SessionKey] = call.Profile
+	}
 	call.Label = cmp.Or(call.Label, call.Profile)
 	if schema == nil || string(schema) == "null" {
 		return call, nil

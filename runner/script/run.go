@@ -1,6 +1,7 @@
 package script
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -15,11 +16,11 @@ import (
 	"github.com/combo-flows/combo/runner/internal/engine"
 )
 
-// Options are what a script runs with. Engine, Team and Profile are required.
+// Options are what a script runs with. Engine, Scope and Profile are required.
 type Options struct {
 	// Engine is a command that calls [ServeEngine] on its stdin and stdout.
 	Engine []string
-	Team   *compose.Team
+	Scope  *compose.Scope
 	// Profile returns the agent with a name, or why it may not run. It is asked once for each name.
 	Profile func(ctx context.Context, name string) (compose.Agent, error)
 	// Args is JSON. Without it, the script's `args` is undefined.
@@ -42,15 +43,17 @@ type Limits struct {
 
 // Result is how a script ended.
 type Result struct {
+	// Result has what it returned as Text, a string bare, and as Value. Its Parts are
+	// the failed calls that the script did not go on from, if that is why it failed.
+	compose.Result
 	// Output is the JSON of what it returned. It is nil when that was nothing, and when it failed.
 	Output json.RawMessage
-	// Err is nil, an [*agent.Failure], an [*agent.Pause], or why no agent could go on.
-	Err error
 	// Calls are those that started, in order, however the script ended.
 	Calls []Ended
 	// Logs are its lines of `log`.
-	Logs  []string
-	Usage agent.Usage
+	Logs []string
+	// Final is set when it failed by a fault of its own, and would do so again on the same answers.
+	Final bool
 }
 
 // Ended is a call with its result.
@@ -67,16 +70,17 @@ type run struct {
 	child    *child
 	answers  map[string]*agent.Answer
 	profiles map[string]compose.Agent
-	sessions map[string]*session
+	// sessions holds the conversation of each key, and owners the agent whose it is.
+	sessions agent.Kept[string, *compose.Subagent]
+	owners   map[string]string
 	// asked are the calls of the engine's turn so far. None starts unless that turn ends well.
-	asked    []asked
-	inFlight int
-	ended    chan Ended
+	asked []asked
+	calls *calls
 }
 
 type asked struct {
 	Call
-	turn turn
+	agent compose.Agent
 }
 
 // Run runs the script to its end. When it returns, no agent of the script is
@@ -89,9 +93,13 @@ func (s *Script) Run(ctx context.Context, options Options) Result {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	inFlight, err := newCalls(options.Scope)
+	if err != nil {
+		return Result{Result: compose.Result{Err: err}}
+	}
 	r := &run{
-		Options: options, path: faults.ShortPath(s.File.Path), ended: make(chan Ended),
-		answers: map[string]*agent.Answer{}, profiles: map[string]compose.Agent{}, sessions: map[string]*session{},
+		Options: options, path: faults.ShortPath(s.File.Path), calls: inFlight,
+		answers: map[string]*agent.Answer{}, profiles: map[string]compose.Agent{}, owners: map[string]string{},
 	}
 	r.child = startChild(ctx, r.Engine, r.Limits)
 	r.Err = r.drive(ctx, &engine.Start{Path: r.path, Body: s.body(), Args: r.Args, Cwd: r.Cwd, Memory: r.Limits.Memory})
@@ -99,17 +107,20 @@ func (s *Script) Run(ctx context.Context, options Options) Result {
 	if !errors.As(r.Err, new(*agent.Pause)) {
 		stop()
 	}
-	for r.inFlight > 0 {
-		r.await()
+	for r.calls.unsettled() > 0 {
+		r.take(r.calls.any())
 	}
-	r.Err = cmp.Or(r.Err, r.closeSessions())
+	if err := r.sessions.Close(closeSubagent); r.Err == nil {
+		r.Err = err
+	}
 	r.Usage.WallMs = agent.Milliseconds(time.Since(began))
 	return r.Result
 }
 
 // drive takes turns with the engine until the script ends.
 func (r *run) drive(ctx context.Context, start *engine.Start) error {
-	for order := (engine.Order{Start: start}); ; {
+	order := engine.Order{Start: start}
+	for {
 		last, err := r.child.turn(order, func(message engine.Message) error { return r.see(ctx, message) })
 		switch {
 		case ctx.Err() != nil:
@@ -117,24 +128,56 @@ func (r *run) drive(ctx context.Context, start *engine.Start) error {
 		case err != nil:
 			return r.explain(err)
 		case last.Type == engine.Failed:
-			return fail(cmp.Or(agent.Kind(last.Kind), Mistake), last.At, "%s", last.Text)
+			return r.failed(last)
 		case last.Type == engine.Returned:
-			r.Output = last.Value
+			r.returned(last.Value)
 			return nil
 		}
 		r.startAsked(ctx)
-		ended := r.await()
+		ended := r.calls.next()
+		r.take(ended)
 		if ended.Halted() {
 			return ended.Err
+		}
+		// A call that the stop has cut is asked again, and so has no place in the order.
+		if ctx.Err() == nil {
+			if err := r.calls.settle(ended); err != nil {
+				return err
+			}
 		}
 		order = settlement(ended)
 	}
 }
 
+// failed returns the failure of a script that threw, and notes the calls that it comes from.
+func (r *run) failed(last engine.Message) error {
+	for _, number := range last.Calls {
+		if 1 <= number && number <= len(r.Calls) {
+			r.Parts = append(r.Parts, r.Calls[number-1].Result)
+		}
+	}
+	r.Final = last.Kind == ""
+	return fail(cmp.Or(agent.Kind(last.Kind), Mistake), last.At, "%s", last.Text)
+}
+
+func (r *run) returned(output json.RawMessage) {
+	r.Output = output
+	if bytes.HasPrefix(output, []byte(`"`)) {
+		_ = json.Unmarshal(output, &r.Text) // It is a string.
+		return
+	}
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, output, "", "  "); err == nil {
+		r.Text, r.Value = indented.String(), output
+	}
+}
+
 func (r *run) explain(err error) error {
-	if errors.As(err, new(*agent.Failure)) {
+	switch {
+	case errors.As(err, new(*agent.Failure)):
 		return err
-	} else if errors.As(err, new(limitError)) {
+	case errors.As(err, new(limitError)):
+		r.Final = true
 		return fail(Limit, r.path, "the script was ended: %v", err)
 	}
 	return fail(Mistake, r.path, "the script could not run: %v", err)
@@ -154,35 +197,34 @@ func (r *run) see(ctx context.Context, message engine.Message) error {
 // admit takes in a call. One that may not run is a mistake in the script, which the script cannot catch.
 func (r *run) admit(ctx context.Context, message engine.Message) error {
 	if message.Number > r.Limits.Calls {
+		r.Final = true
 		return fail(Limit, message.At, "the script was ended: it may call run_agent at most %d times", r.Limits.Calls)
 	}
 	call, err := r.readCall(message)
-	var turn turn
-	if err == nil {
-		turn, err = r.prepare(ctx, call)
+	if err != nil {
+		r.Final = true
+		return fail(Mistake, message.At, "run_agent was refused: %v", err)
 	}
+	// This may be mended outside the script, with a key or with the agent's file.
+	a, err := r.profile(ctx, call.Profile)
 	if err != nil {
 		return fail(Mistake, message.At, "run_agent was refused: %v", err)
 	}
-	r.asked = append(r.asked, asked{call, turn})
+	r.asked = append(r.asked, asked{call, a})
 	return nil
 }
 
 func (r *run) startAsked(ctx context.Context) {
 	for _, a := range r.asked {
-		r.inFlight++
 		r.Calls = append(r.Calls, Ended{Call: a.Call})
-		go func() { r.ended <- Ended{a.Call, a.turn(ctx)} }()
+		r.calls.start(a.Call, r.turn(ctx, a))
 	}
 	r.asked = nil
 }
 
-// await returns the next call to end.
-func (r *run) await() Ended {
-	ended := <-r.ended
-	r.inFlight--
-	r.Calls[ended.Number-1], r.Usage = ended, r.Usage.Add(ended.Usage)
-	return ended
+func (r *run) take(ended Ended) {
+	r.Calls[ended.Number-1] = ended
+	r.Usage = r.Usage.Add(ended.Usage)
 }
 
 func settlement(ended Ended) engine.Order {

@@ -34,8 +34,8 @@ type Saved struct {
 	Err    error
 }
 
-// Shelf is the `workflows` folders of a project. The later one wins a name.
-type Shelf struct {
+// Store is the `workflows` folders of a project. The later one wins a name.
+type Store struct {
 	project *project.Project
 	folders []folder
 }
@@ -45,12 +45,21 @@ type folder struct {
 	path   string
 }
 
-// ShelfOf returns the folders that are beside the user's flows and the project's.
-func ShelfOf(p *project.Project) Shelf {
-	shelf := Shelf{project: p}
+// StoreOf returns the saved scripts of a project.
+func StoreOf(p *project.Project) Store {
+	store := Store{project: p}
+	for _, f := range Folders(p) {
+		store.folders = append(store.folders, folder{f.Origin, f.Path})
+	}
+	return store
+}
+
+// Folders returns the folders of saved scripts, which are beside the user's flows and the project's.
+func Folders(p *project.Project) (folders []catalog.Folder) {
 	add := func(origin catalog.Origin, holder string) {
-		if f := (folder{origin, filepath.Join(holder, folderName)}); !slices.Contains(shelf.folders, f) {
-			shelf.folders = append(shelf.folders, f)
+		path := filepath.Join(holder, folderName)
+		if !slices.ContainsFunc(folders, func(f catalog.Folder) bool { return f.Origin == origin && f.Path == path }) {
+			folders = append(folders, catalog.Folder{Origin: origin, Path: path})
 		}
 	}
 	for _, flows := range p.Checker.Catalog.Places.Flows {
@@ -59,11 +68,11 @@ func ShelfOf(p *project.Project) Shelf {
 		}
 	}
 	add(catalog.Project, filepath.Join(p.ScriptRoot(), ".pi"))
-	return shelf
+	return folders
 }
 
 // List returns the script that wins each name, by name.
-func (s Shelf) List() ([]Saved, error) {
+func (s Store) List() ([]Saved, error) {
 	var all []Saved
 	for _, f := range slices.Backward(s.folders) {
 		found, err := f.list()
@@ -81,7 +90,7 @@ func (s Shelf) List() ([]Saved, error) {
 }
 
 // Named returns the script that wins a name.
-func (s Shelf) Named(name string) (Saved, error) {
+func (s Store) Named(name string) (Saved, error) {
 	all, err := s.List()
 	if err != nil {
 		return Saved{}, err
@@ -98,7 +107,7 @@ func (s Shelf) Named(name string) (Saved, error) {
 
 // At returns the script at a path, from the working directory or from one of
 // the folders. Neither the path nor a link on it may lead out of them.
-func (s Shelf) At(path string) (Saved, error) {
+func (s Store) At(path string) (Saved, error) {
 	var places []string
 	for _, f := range slices.Backward(s.folders) {
 		places = append(places, faults.ShortPath(f.path))

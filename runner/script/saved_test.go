@@ -13,7 +13,7 @@ import (
 	"github.com/combo-flows/combo/runner/script"
 )
 
-func shelf(t *testing.T) (script.Shelf, string) {
+func shelf(t *testing.T) (script.Store, string) {
 	root := t.TempDir()
 	for path, name := range map[string]string{
 		"user/workflows/a.js": "mine", "user/workflows/both.js": "both", "repo/.pi/workflows/other.js": "both",
@@ -34,7 +34,7 @@ func shelf(t *testing.T) (script.Shelf, string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return script.ShelfOf(p), root
+	return script.StoreOf(p), root
 }
 
 func TestListGivesEachNameOnce(t *testing.T) {

@@ -2,7 +2,7 @@
 // that a flow cannot write.
 //
 //	s, err := script.Parse(source.Decode(path, data))
-//	result := s.Run(ctx, script.Options{Engine: engine, Team: team, Profile: find})
+//	result := s.Run(ctx, script.Options{Engine: engine, Scope: scope, Profile: find})
 //
 // The JavaScript runs in a child process, with a cap on its memory and its time,
 // and with no file, network or process of its own: see package engine. The agents

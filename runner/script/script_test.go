@@ -76,8 +76,13 @@ func (o *obedient) Run(ctx context.Context, work *agent.Work) (agent.Reply, erro
 
 func options(driver agent.Driver) script.Options {
 	pool := agent.NewPool(agent.Config{Drivers: map[string]agent.Driver{agent.Native: driver}})
+	var whole *compose.Scope
+	compose.NewTeam(pool, compose.Options{}).Run(context.Background(), compose.Func(func(_ context.Context, scope *compose.Scope, _ string) compose.Result {
+		whole = scope
+		return compose.Result{}
+	}), "")
 	return script.Options{
-		Engine: []string{os.Args[0], "engine"}, Team: compose.NewTeam(pool, compose.Options{}), Args: []byte(`{"files": ["a", "b"]}`), Cwd: "/project",
+		Engine: []string{os.Args[0], "engine"}, Scope: whole, Args: []byte(`{"files": ["a", "b"]}`), Cwd: "/project",
 		Profile: func(_ context.Context, name string) (compose.Agent, error) {
 			if name == "nobody" {
 				return compose.Agent{}, errors.New("there is no such agent")
@@ -90,7 +95,7 @@ func options(driver agent.Driver) script.Options {
 func run(ctx context.Context, text string, options script.Options) script.Result {
 	s, err := script.Parse(source.Decode("t.js", []byte(text)))
 	if err != nil {
-		return script.Result{Err: err}
+		return script.Result{Result: compose.Result{Err: err}}
 	}
 	return s.Run(ctx, options)
 }
@@ -210,7 +215,7 @@ func BenchmarkCall(b *testing.B) {
 		o := options(&obedient{})
 		a, _ := o.Profile(b.Context(), "a")
 		for b.Loop() {
-			o.Team.Run(b.Context(), a, "a")
+			o.Scope.Run(b.Context(), a, "a")
 		}
 	})
 	b.Run("script", func(b *testing.B) {

@@ -2,58 +2,32 @@ package script
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/compose"
 )
 
-// turn runs one call to its end.
-type turn func(ctx context.Context) compose.Result
-
-// session is the conversation of the calls that have one key.
-type session struct {
-	profile string
-	// subagent is nil until the first call has opened it.
-	subagent *compose.Subagent
-	// free is closed once the last call so far has ended.
-	free chan struct{}
-}
-
-// prepare returns the turn of a call, or why it may not run. It spends nothing.
-func (r *run) prepare(ctx context.Context, call Call) (turn, error) {
-	a, err := r.profile(ctx, call.Profile)
-	if err != nil {
-		return nil, err
-	} else if call.SessionKey == "" {
-		return func(ctx context.Context) compose.Result {
-			var once session
-			result := once.ask(ctx, r.Team, a, call)
-			if err := once.close(); err != nil {
+// turn returns what runs a call to its end. The calls of one session run in the order in which this is called.
+func (r *run) turn(ctx context.Context, a asked) func() compose.Result {
+	if a.SessionKey == "" {
+		return func() compose.Result {
+			var own *compose.Subagent
+			result := r.ask(ctx, &own, a)
+			if err := closeSubagent(&own); err != nil {
 				result.Err = err
 			}
 			return result
-		}, nil
-	}
-	s := r.sessions[call.SessionKey]
-	if s == nil {
-		s = &session{profile: call.Profile}
-		r.sessions[call.SessionKey] = s
-	} else if s.profile != call.Profile {
-		return nil, fmt.Errorf("the session %q is a conversation with %s: give %s another key", call.SessionKey, s.profile, call.Profile)
-	}
-	before, done := s.free, make(chan struct{})
-	s.free = done
-	return func(ctx context.Context) compose.Result {
-		defer close(done)
-		if before != nil {
-			<-before
 		}
-		return s.ask(ctx, r.Team, a, call)
-	}, nil
+	}
+	place := r.sessions.Join(a.SessionKey)
+	return func() compose.Result {
+		// A stop ends the calls ahead soon enough, and this one then reads as stopped.
+		shared, _ := place.Wait(context.WithoutCancel(ctx))
+		defer place.Leave()
+		return r.ask(ctx, shared, a)
+	}
 }
 
 func (r *run) profile(ctx context.Context, name string) (a compose.Agent, err error) {
@@ -67,28 +41,23 @@ func (r *run) profile(ctx context.Context, name string) (a compose.Agent, err er
 	return a, err
 }
 
-func (s *session) ask(ctx context.Context, team *compose.Team, a compose.Agent, call Call) compose.Result {
-	if s.subagent == nil {
-		var err error
-		if s.subagent, err = team.SpawnAs(ctx, a, Slug(call.Label)+"#"+strconv.Itoa(call.Number)); err != nil {
+// ask runs a call in a conversation, which it opens if it is the first.
+func (r *run) ask(ctx context.Context, subagent **compose.Subagent, a asked) compose.Result {
+	if *subagent == nil {
+		opened, err := r.Scope.SpawnAs(ctx, a.agent, agent.NumberedName(Slug(a.Label), a.Number))
+		if err != nil {
 			return compose.Result{Err: err}
 		}
+		*subagent = opened
 	}
-	return s.subagent.AskFor(ctx, call.Prompt, call.Answer)
+	return (*subagent).AskFor(ctx, a.Prompt, a.Answer)
 }
 
-func (s *session) close() error {
-	if s.subagent == nil {
+func closeSubagent(subagent **compose.Subagent) error {
+	if *subagent == nil {
 		return nil
 	}
-	return s.subagent.Close()
-}
-
-func (r *run) closeSessions() (err error) {
-	for _, s := range r.sessions {
-		err = errors.Join(err, s.close())
-	}
-	return err
+	return (*subagent).Close()
 }
 
 // Slug returns a label as a short word that can be part of a subagent's name.

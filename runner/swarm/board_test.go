@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/combo-flows/combo/runner/compose"
 )
 
 // Each case is a transcript of calls of the tool: a member, its arguments, and a text that the reply must hold.
@@ -63,6 +65,7 @@ func TestTheRulesOfTheBoard(t *testing.T) {
 		notices := 0
 		c.swarm.Announce = func(Notice) { notices++ }
 		h := newHall(c.swarm, []string{"a", "b", "c"})
+		h.notes = &compose.Notes[deed]{}
 		for _, call := range c.calls {
 			reply, err := h.tool(call[0]).Run(t.Context(), json.RawMessage(`{"action": `+call[1]+`}`))
 			if err != nil {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/combo-flows/combo/faults/styled"
+	"github.com/combo-flows/combo/runner/compose"
 )
 
 // pageSize is the most posts in one read.
@@ -27,12 +28,22 @@ type hall struct {
 	// votes holds each member's last, and results counts each one's in this round.
 	votes   map[string]string
 	results map[string]int
+	// posted holds the members that have posted in this round.
+	posted map[string]bool
+
+	notes *compose.Notes[deed]
+	// lastRound is the last that an earlier life began. Until it is reached again, silent is set: all that happens has been announced.
+	lastRound int
+	silent    bool
+	// echoes holds each member's calls of this round, which its turn may make again.
+	echoes map[string][]echo
 }
 
 func newHall(s Swarm, members []string) *hall {
 	return &hall{
 		Swarm: s, board: NewBoard(s.Caps, members...), claims: NewClaims(s.Hold, s.Claims...),
 		reported: map[string]string{}, votes: map[string]string{}, results: map[string]int{},
+		posted: map[string]bool{}, echoes: map[string][]echo{},
 	}
 }
 
@@ -41,7 +52,7 @@ func (h *hall) announce(notice Notice, refusal error) error {
 	if notice.Round = h.round; refusal != nil {
 		notice.Post, notice.Refused = nil, refusal.Error()
 	}
-	if h.Announce != nil {
+	if h.Announce != nil && !h.silent {
 		h.Announce(notice)
 	}
 	return refusal

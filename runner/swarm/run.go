@@ -55,6 +55,9 @@ func (s Swarm) Run(ctx context.Context, scope *compose.Scope, goal string) (resu
 		r.members, names = append(r.members, &member{Subagent: subagent, agent: a}), append(names, subagent.Name())
 	}
 	r.hall = newHall(s, names)
+	if err := r.openNotes(scope, goal); err != nil {
+		return compose.Result{Err: err}
+	}
 	ending, err := r.play(ctx, goal)
 	outcome := r.outcome(ending)
 	result = compose.Sum(began, r.turns...)
@@ -102,6 +105,9 @@ func (r *run) playRound(ctx context.Context, goal string) (halt error) {
 	for i, m := range playing {
 		tasks[i] = r.task(m, goal)
 	}
+	if err := r.catchUp(); err != nil {
+		return err
+	}
 	turns := make([]compose.Result, len(playing))
 	var running sync.WaitGroup
 	for i, m := range playing {
@@ -110,6 +116,10 @@ func (r *run) playRound(ctx context.Context, goal string) (halt error) {
 	running.Wait()
 	r.turns = append(r.turns, turns...)
 	for i, turn := range turns {
+		if turn.Halted() {
+			// If this cannot be noted, a call that is like the turn's first gets that one's answer again.
+			_ = r.notes.Add(deed{Round: r.round, Member: playing[i].Name(), Paused: true})
+		}
 		if turn.Halted() || turn.Err != nil && ctx.Err() != nil {
 			halt = cmp.Or(halt, turn.Err)
 		} else {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/combo-flows/combo/runner/agent"
 )
@@ -29,29 +28,27 @@ const toolSchema = `{"type":"object","properties":{
 
 // tool returns a member's own tool for one turn, which is how the board knows who acts.
 func (h *hall) tool(member string) agent.Tool {
-	var posted atomic.Bool
+	hasPosted := func() bool {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		return h.posted[member]
+	}
 	return agent.Tool{
-		Name: toolName, Description: toolDescription, Schema: json.RawMessage(toolSchema), Answered: posted.Load,
+		Name: toolName, Description: toolDescription, Schema: json.RawMessage(toolSchema), Answered: hasPosted,
 		Run: func(_ context.Context, arguments json.RawMessage) (string, error) {
-			var call struct {
-				Action Action `json:"action"`
-				Draft
-			}
-			if err := json.Unmarshal(arguments, &call); err != nil {
+			var c call
+			if err := json.Unmarshal(arguments, &c); err != nil {
 				return "", err
 			}
 			h.mu.Lock()
 			defer h.mu.Unlock()
-			output, err := h.act(member, call.Action, call.Draft)
-			if err == nil && call.Action == Posted {
-				posted.Store(true)
-			}
-			return output, err
+			return h.answer(member, c)
 		},
 	}
 }
 
-func (h *hall) act(member string, action Action, draft Draft) (string, error) {
+func (h *hall) act(member string, c call) (string, error) {
+	action, draft := c.Action, c.Draft
 	switch action {
 	case Read:
 		return h.read(member), nil
@@ -65,6 +62,7 @@ func (h *hall) act(member string, action Action, draft Draft) (string, error) {
 		}
 		draft.Kind = cmp.Or(draft.Kind, Tell)
 		post, err := h.post(member, draft)
+		h.posted[member] = h.posted[member] || err == nil
 		if post.Key != "" {
 			return fmt.Sprintf("Posted as %s. %q is done, and you no longer hold it.", post.ID, post.Key), nil
 		}

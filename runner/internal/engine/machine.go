@@ -121,8 +121,13 @@ func (m *machine) host() map[string]any {
 		},
 		"note":     m.note,
 		"returned": func(result string) { m.result = &Message{Type: Returned, Value: json.RawMessage(result)} },
-		"failed":   func(thrown goja.Value) { m.failure = m.thrown(thrown) },
+		"failed":   m.failed,
 	}
+}
+
+func (m *machine) failed(thrown goja.Value, calls []int) {
+	m.failure = m.thrown(thrown)
+	m.failure.Calls = calls
 }
 
 func (m *machine) note(kind, text string) {

@@ -6,7 +6,7 @@
  * @property {(prompt: string, options: string, stack: string) => number} call
  * @property {(type: "phase" | "log", text: string) => void} note
  * @property {(result: string | undefined) => void} returned
- * @property {(thrown: unknown) => void} failed
+ * @property {(thrown: unknown, calls: number[]) => void} failed
  *
  * @typedef {{ call: number, value: unknown, failure?: { kind: string, message: string } }} Order
  * @typedef {{ resolve: (value: unknown) => void, reject: (error: Error) => void, error: Error }} Waiting
@@ -17,6 +17,11 @@
   const { parse, stringify } = JSON;
   /** @type {Map<number, Waiting>} */
   const waiting = new Map();
+  /** The failed calls that each error stands for, which a resume asks again. @type {WeakMap<object, number[]>} */
+  const culprits = new WeakMap();
+
+  /** @param {unknown} thrown @returns {number[]} */
+  const culpritsOf = (thrown) => culprits.get(Object(thrown)) ?? culprits.get(Object(Object(thrown).cause)) ?? [];
 
   /** @param {string} prompt @param {object} [options] @returns {Promise<unknown>} */
   function run_agent(prompt, options = {}) {
@@ -31,7 +36,9 @@
 
   /** Waits for all, so that one failure stops no other's work. @param {Promise<unknown>[]} promises @returns {Promise<unknown[]>} */
   async function all(promises) {
-    await Promise.allSettled(promises);
+    const failures = (await Promise.allSettled(promises)).flatMap((ended) => (ended.status === "rejected" ? [ended.reason] : []));
+    // Only the first is thrown, so it stands for the others too.
+    if (failures.length > 0) culprits.set(Object(failures[0]), failures.flatMap(culpritsOf));
     return Promise.all(promises);
   }
 
@@ -88,6 +95,11 @@
   const date = refuse("Date");
   Math.random = refuse("Math.random");
   Object.assign(globalThis, { run_agent, parallel, pipeline, phase, log, cwd, args: args === "" ? undefined : parse(args) });
+  /** What older scripts for pi-flow call. @returns {never} */
+  const agent = () => {
+    throw new TypeError('there is no agent(…): write run_agent(prompt, { profile: "scout" }), with profile in place of subagent_type');
+  };
+  Object.assign(globalThis, { agent });
   Object.assign(globalThis, { Date: Object.assign(date, { now: date, parse: date, UTC: date }), console: { log, info: log, warn: log, error: log } });
 
   /** @param {string} key @param {unknown} value @returns {unknown} */
@@ -101,7 +113,7 @@
     start(body) {
       body()
         .then((result) => host.returned(stringify(result, settled)))
-        .catch(host.failed);
+        .catch((thrown) => host.failed(thrown, culpritsOf(thrown)));
     },
     /** @param {string} line @returns {void} */
     settle(line) {
@@ -109,6 +121,7 @@
       const { call, value, failure } = parse(line);
       const { resolve, reject, error } = /** @type {Waiting} */ (waiting.get(call));
       waiting.delete(call);
+      culprits.set(error, [call]);
       if (failure) reject(Object.assign(error, failure, { name: "AgentError" }));
       else resolve(value);
     },

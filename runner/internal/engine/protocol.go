@@ -50,7 +50,7 @@ const (
 	Idle Type = "idle"
 	// Returned sets Value, unless the script returned nothing.
 	Returned Type = "returned"
-	// Failed sets Text, and At when that is known. Kind is that of a call's failure, which the script let through.
+	// Failed sets Text, Calls, and At when that is known. Kind is that of a call's failure, which the script let through.
 	Failed Type = "failed"
 )
 
@@ -61,6 +61,8 @@ type Message struct {
 	Text   string          `json:"text,omitempty"`
 	Value  json.RawMessage `json:"value,omitempty"`
 	Kind   string          `json:"kind,omitempty"`
+	// Calls are the failed calls that a failure comes from.
+	Calls []int `json:"calls,omitempty"`
 	// At is a place in the script, as "path:line:column".
 	At string `json:"at,omitempty"`
 }

@@ -6,13 +6,13 @@ import (
 	"crypto/rand"
 	"errors"
 	"strings"
-	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/launch"
 	"github.com/combo-flows/combo/runner/rundir"
 	"github.com/combo-flows/combo/runner/script"
@@ -26,35 +26,35 @@ type agentInput struct {
 }
 
 func (s *Server) runAgent(ctx context.Context, call *sdk.CallToolRequest, in agentInput) (*sdk.CallToolResult, error) {
-	e := &envelope{TaskType: "agent", Label: in.Label}
+	e := &envelope{TaskType: agentTask, Label: in.Label}
 	session, d, err := s.admitAgent(ctx, in)
 	if err != nil {
 		return e.refuse(err)
 	}
 	defer d.calls.Done()
-	defer showAgent(ctx, call, d.run, in.Label, session)()
-	leave, err := s.keys.enter(ctx, session.Key)
-	if err != nil {
+	stopShowing := showAgent(ctx, call, d.Run, in.Label, session)
+	defer stopShowing()
+	place := s.sessions.Join(session.Key)
+	if _, err := place.Wait(ctx); err != nil {
 		return nil, err
 	}
-	defer leave()
-	result := session.Run(ctx, d.scope, in.Prompt)
+	defer place.Leave()
+	result := d.Ask(ctx, session, in.Prompt)
+	e.end(journal.SetbackOf(result.Err))
 	// The server's budget would be just as spent at a new desk.
-	pause, paused := errors.AsType[*agent.Pause](result.Err)
-	capSpent := paused && pause.Reason == agent.Budget && !agent.OutOfRequests(pause.Message)
-	if result.Halted() && !capSpent {
+	if result.Halted() && !e.capIsSpent() {
 		s.desks.retire(d)
 	}
 	if result.Halted() && result.Model == "" {
 		return e.refuse(result.Err)
 	}
-	if e.end(result.Err); result.Err == nil {
+	if result.Err == nil {
 		e.Content = &result.Text
 	}
 	if result.Usage.Turns > 0 {
-		e.SessionKey, e.Run, e.Usage = session.Key, d.run.Dir.Name(), &result.Usage
+		e.SessionKey, e.Run, e.Usage = session.Key, d.Run.Dir.Name(), &result.Usage
 		if result.Err != nil {
-			e.Next = cmp.Or(e.Next, "What it did is kept: a call with this session_key goes on from there.")
+			e.Next = cmp.Or(e.Next, "What it did is kept: resume_flow finishes this turn, and a call with this session_key adds another.")
 		}
 	}
 	return e.answer()
@@ -79,14 +79,17 @@ func (s *Server) admitAgent(ctx context.Context, in agentInput) (session launch.
 	session.Key = cmp.Or(in.SessionKey, strings.ToLower(script.Slug(in.Label)+"-"+rand.Text()[:8]))
 	if found := session.Agent.Definition.Faults; len(found) > 0 {
 		return session, nil, launch.Faults(found)
-	} else if err := cmp.Or(session.Check(), s.allowsAgent(p, session.Agent.Definition)); err != nil {
+	}
+	if err := session.Check(); err != nil {
 		return session, nil, err
 	}
 	key := s.deskKeyOf(p, session.Agent.Definition)
-	if d, err = s.desks.take(key, func() (*desk, error) { return s.openDesk(ctx, p, session.Agent) }); err != nil {
+	d, err = s.desks.take(key, func() (*desk, error) { return s.openDesk(ctx, p, session.Agent) })
+	if err != nil {
 		return session, nil, err
 	}
-	if err = d.run.Vet(ctx, session.Agent); err != nil {
+	err = d.Admit(ctx, session.Agent)
+	if err != nil {
 		d.calls.Done()
 	}
 	return session, d, err
@@ -116,28 +119,5 @@ func showAgent(ctx context.Context, call *sdk.CallToolRequest, run *launch.Run, 
 	return func() {
 		unwatch()
 		progress.stop()
-	}
-}
-
-// keys lets the calls that name one conversation take turns.
-type keys struct {
-	// held has, for each key in use, a channel that is closed when it is free.
-	held sync.Map
-}
-
-func (k *keys) enter(ctx context.Context, key string) (leave func(), err error) {
-	for mine := make(chan struct{}); ; {
-		other, taken := k.held.LoadOrStore(key, mine)
-		if !taken {
-			return func() {
-				k.held.Delete(key)
-				close(mine)
-			}, nil
-		}
-		select {
-		case <-other.(chan struct{}):
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
 	}
 }

@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -10,25 +9,27 @@ import (
 
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/check/project"
+	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/compose"
 	"github.com/combo-flows/combo/runner/launch"
 )
 
-// desk is a run that stays open for calls of run_agent, so that a call need not make a run directory.
+// desk is a [launch.Desk] that the calls of run_agent share.
 type desk struct {
-	key   deskKey
-	run   *launch.Run
-	scope *compose.Scope
-	// calls counts those that use it. retired is closed once it takes no more.
-	calls   sync.WaitGroup
-	retired chan struct{}
+	*launch.Desk
+	key deskKey
+	// calls counts those that use it. retired is closed once it takes no more, and closed once its run has ended.
+	calls           sync.WaitGroup
+	retired, closed chan struct{}
 }
 
 // desks holds the desks that take calls, and waits for those that no longer do. A run starts
 // no request once one of its turns has paused, so only calls on the same model share one.
 type desks struct {
-	mu      sync.Mutex
-	open    map[deskKey]*desk
+	mu   sync.Mutex
+	open map[deskKey]*desk
+	// byRun holds each desk that is not yet closed, by its run's name.
+	byRun   map[string]*desk
 	walking sync.WaitGroup
 	// unsaved is why a desk's records are not whole.
 	unsaved error
@@ -42,26 +43,30 @@ type deskKey struct {
 
 func (s *Server) deskKeyOf(p *project.Project, a *catalog.Agent) deskKey {
 	var files strings.Builder
-	if a.Has("subagent") {
-		for _, delegate := range s.delegates(p) {
+	if a.Can(catalog.Delegates) {
+		for _, delegate := range s.Request.Policy.Delegates(p) {
 			files.WriteString(delegate.Definition.Decl.File.Text)
 		}
 	}
-	return deskKey{a.Backend, cmp.Or(s.Request.Model, a.Model), files.String()}
+	return deskKey{a.Backend, agent.Models{Run: s.Request.Model}.For(a), files.String()}
 }
 
 // take returns the desk for a call, which must end with d.calls.Done. open makes one when there is none.
 func (ds *desks) take(key deskKey, open func() (*desk, error)) (d *desk, err error) {
 	ds.mu.Lock()
 	defer ds.mu.Unlock()
-	if d = ds.open[key]; d != nil && d.isGone() {
+	d = ds.open[key]
+	if d != nil && d.isGone() {
 		ds.remove(d)
 	}
 	if ds.open[key] == nil {
-		if d, err = open(); err != nil {
+		d, err = open()
+		if err != nil {
 			return nil, err
 		}
-		d.key, ds.open[key] = key, d
+		d.key = key
+		ds.open[key] = d
+		ds.byRun[d.Run.Dir.Name()] = d
 	}
 	d.calls.Add(1)
 	return d, nil
@@ -69,7 +74,7 @@ func (ds *desks) take(key deskKey, open func() (*desk, error)) (d *desk, err err
 
 // isGone reports whether its folder was cleaned away, so that what is written to it would be lost.
 func (d *desk) isGone() bool {
-	_, err := os.Stat(d.run.Dir.Path)
+	_, err := os.Stat(d.Run.Dir.Path)
 	return err != nil
 }
 
@@ -78,6 +83,23 @@ func (ds *desks) retire(d *desk) {
 	ds.mu.Lock()
 	defer ds.mu.Unlock()
 	ds.remove(d)
+}
+
+// release ends the run with that name, if it is a desk's, so that it can be resumed. It waits for the calls in flight there.
+func (ds *desks) release(ctx context.Context, run string) error {
+	ds.mu.Lock()
+	d := ds.byRun[run]
+	ds.mu.Unlock()
+	if d == nil {
+		return nil
+	}
+	ds.retire(d)
+	select {
+	case <-d.closed:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 func (ds *desks) remove(d *desk) {
@@ -97,45 +119,31 @@ func (ds *desks) close() error {
 	return ds.unsaved
 }
 
-// opening is a desk's workflow. It names the first call's agent, so that a call that cannot run makes no run directory.
-type opening struct {
-	compose.Func
-	first compose.Agent
+func (s *Server) openDesk(ctx context.Context, p *project.Project, first compose.Agent) (*desk, error) {
+	opened, err := launch.OpenDesk(ctx, p, first, s.Request)
+	if err != nil {
+		return nil, err
+	}
+	d := &desk{Desk: opened, retired: make(chan struct{}), closed: make(chan struct{})}
+	s.live.Store(d.Run, nil)
+	s.desks.walking.Go(func() {
+		defer s.live.Delete(d.Run)
+		s.desks.closeOnceRetired(d)
+	})
+	return d, nil
 }
 
-func (o opening) Agents() []compose.Agent { return []compose.Agent{o.first} }
-
-func (s *Server) openDesk(ctx context.Context, p *project.Project, first compose.Agent) (*desk, error) {
-	d, ready := &desk{retired: make(chan struct{})}, make(chan error, 1)
-	work := func(_ context.Context, scope *compose.Scope, _ string) compose.Result {
-		d.scope = scope
-		ready <- nil
-		<-d.retired
-		d.calls.Wait()
-		return compose.Result{}
+func (ds *desks) closeOnceRetired(d *desk) {
+	defer close(d.closed)
+	<-d.retired
+	d.calls.Wait()
+	err := d.Close()
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	if ds.byRun[d.Run.Dir.Name()] == d {
+		delete(ds.byRun, d.Run.Dir.Name())
 	}
-	var err error
-	if d.run, err = launch.StartJob(ctx, p, launch.Job{Name: "mcp", Workflow: opening{work, first}, Delegates: s.delegates(p), SharedTree: true}, s.Request); err != nil {
-		return nil, err
+	if !d.isGone() {
+		ds.unsaved = errors.Join(ds.unsaved, err)
 	}
-	s.live.Store(d.run, nil)
-	s.desks.walking.Go(func() {
-		defer s.live.Delete(d.run)
-		result, err := d.run.Walk(context.WithoutCancel(ctx), nil)
-		if d.scope == nil {
-			ready <- err
-			return
-		} else if err == nil {
-			err = result.Unsaved
-		}
-		if !d.isGone() {
-			s.desks.mu.Lock()
-			defer s.desks.mu.Unlock()
-			s.desks.unsaved = errors.Join(s.desks.unsaved, err)
-		}
-	})
-	if err := <-ready; err != nil {
-		return nil, err
-	}
-	return d, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/launch"
+	"github.com/combo-flows/combo/runner/rundir"
 )
 
 // The ways in which a task ends.
@@ -23,12 +24,29 @@ const (
 	paused    = "paused"
 )
 
+// The types of task.
+const (
+	agentTask    = "agent"
+	flowTask     = "flow"
+	workflowTask = "workflow"
+)
+
+// taskTypeOf returns the type of task that a run is. A swarm counts as agents.
+func taskTypeOf(dir *rundir.Dir) string {
+	switch {
+	case !dir.Job:
+		return flowTask
+	case launch.IsScript(dir):
+		return workflowTask
+	}
+	return agentTask
+}
+
 // refused is the kind of a task that never started.
 const refused agent.Kind = "refused"
 
 // envelope is the one answer of each tool that runs something.
 type envelope struct {
-	// TaskType is "agent", "flow" or "workflow".
 	TaskType string `json:"task_type"`
 	Status   string `json:"status"`
 	// Label is an agent's, and Name a flow's or a script's.
@@ -37,12 +55,7 @@ type envelope struct {
 	// Content is an agent's answer, and Result the output of a flow or a script.
 	Content *string         `json:"content,omitempty"`
 	Result  json.RawMessage `json:"result,omitempty"`
-	Error   *agent.Failure  `json:"error,omitempty"`
-	Paused  agent.Reason    `json:"paused,omitempty"`
-	Why     string          `json:"why,omitempty"`
-	// Path is the visit at which a flow failed or paused.
-	Path     string            `json:"path,omitempty"`
-	Question *journal.Question `json:"question,omitempty"`
+	journal.Setback
 	// Changed are the paths that the run has changed, from the repository's root.
 	Changed []string `json:"changed,omitempty"`
 	// Warnings are what even a task that completed did not do.
@@ -56,20 +69,49 @@ type envelope struct {
 	Usage *agent.Usage `json:"usage,omitempty"`
 }
 
-// end sets how the task ended from its error, which may be nil.
-func (e *envelope) end(err error) {
-	e.Status = failed
-	if pause, ok := errors.AsType[*agent.Pause](err); ok {
-		e.Status, e.Paused, e.Why = paused, pause.Reason, pause.Message
-	} else if failure, ok := errors.AsType[*agent.Failure](err); ok {
-		e.Error = failure
-	} else if err != nil {
-		e.Error = &agent.Failure{Kind: journal.Unavailable, Message: err.Error()}
-	} else {
+// end sets how the task ended. The zero setback is a task that completed.
+func (e *envelope) end(setback journal.Setback) {
+	e.Setback = setback
+	switch {
+	case setback.Paused != "":
+		e.Status = paused
+	case setback.Error != nil:
+		e.Status = failed
+	default:
 		e.Status = completed
 	}
-	if e.Paused == agent.Budget && !agent.OutOfRequests(e.Why) {
+	if e.capIsSpent() {
 		e.Next = "Do not retry: only the user can raise a budget, with --max-tokens or --max-cost."
+	}
+}
+
+func (e *envelope) capIsSpent() bool { return e.Paused == agent.Budget && !agent.OutOfRequests(e.Why) }
+
+const resumeHint = "resume_flow goes on from what this run has finished."
+
+// endRun sets all that is known of a life's end, for any kind of work.
+func (e *envelope) endRun(dir *rundir.Dir, result *launch.Result) {
+	e.Usage, e.Changed = &result.Total, result.Changes.Changed
+	switch {
+	case result.Question != nil:
+		e.Next = "Put the question to the user, and call resume_flow with this run and their reply. Do not answer for them."
+	case launch.Resumable(dir, result.RunEnd) == nil:
+		e.Next = resumeHint
+	}
+	setback := result.Setback
+	if why := result.Shortfall(); why != "" {
+		setback = journal.SetbackOf(errors.New(why))
+	}
+	e.end(setback)
+	if result.Unsaved != nil {
+		e.Warnings = append(e.Warnings, "the run's records are not whole: "+result.Unsaved.Error())
+	}
+	e.Warnings = append(e.Warnings, result.Changes.Warnings()...)
+	for _, absorbed := range result.Absorbed {
+		e.Warnings = append(e.Warnings, absorbed.String())
+	}
+	for _, c := range result.Unlanded {
+		e.Warnings = append(e.Warnings, c.Path+" did not land; its work is on the branch "+c.Branch)
 	}
 }
 
@@ -81,7 +123,7 @@ func (e *envelope) refuse(err error) (*sdk.CallToolResult, error) {
 	} else if failure, ok := errors.AsType[*agent.Failure](err); ok {
 		message = failure.Message
 	}
-	e.end(&agent.Failure{Kind: refused, Message: message})
+	e.end(journal.Setback{Error: &agent.Failure{Kind: refused, Message: message}})
 	return e.answer()
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/runner"
-	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/launch"
 	"github.com/combo-flows/combo/runner/rundir"
 )
@@ -30,7 +30,7 @@ func (s *Server) runFlow(ctx context.Context, call *sdk.CallToolRequest, in flow
 	if call.Params.RequestState != "" {
 		return s.takeAnswer(ctx, call)
 	}
-	e := &envelope{TaskType: "flow", Name: in.Flow}
+	e := &envelope{TaskType: flowTask, Name: in.Flow}
 	run, err := s.startFlow(ctx, call, in)
 	if err != nil {
 		return e.refuse(err)
@@ -46,10 +46,9 @@ func (s *Server) startFlow(ctx context.Context, call *sdk.CallToolRequest, in fl
 	checked, err := p.Flow(in.Flow)
 	if err != nil {
 		return nil, err
-	} else if checked.Flow == nil {
+	}
+	if checked.Flow == nil {
 		return nil, launch.Faults(checked.Faults)
-	} else if err := s.allowsFlow(p, checked.Flow); err != nil {
-		return nil, err
 	}
 	request := s.Request
 	request.Flow, request.Input, request.Person = in.Flow, in.Input, personOf(call)
@@ -66,7 +65,7 @@ func (s *Server) resumeFlow(ctx context.Context, call *sdk.CallToolRequest, in r
 	if call.Params.RequestState != "" {
 		return s.takeAnswer(ctx, call)
 	}
-	e := &envelope{TaskType: "flow", Run: in.Run}
+	e := &envelope{TaskType: flowTask, Run: in.Run}
 	p, dir, err := s.findRun(in.Run)
 	if err != nil {
 		return e.refuse(err)
@@ -74,7 +73,7 @@ func (s *Server) resumeFlow(ctx context.Context, call *sdk.CallToolRequest, in r
 	return s.resume(ctx, call, p, dir, in.Reply, 0)
 }
 
-// findRun returns one of the project's own runs, if it may go on here.
+// findRun returns one of the project's own runs.
 func (s *Server) findRun(name string) (*project.Project, *rundir.Dir, error) {
 	p, err := project.Open(s.Project)
 	if err != nil {
@@ -86,63 +85,48 @@ func (s *Server) findRun(name string) (*project.Project, *rundir.Dir, error) {
 	} else if err != nil {
 		return nil, nil, err
 	}
-	return p, dir, s.allowsRun(p, dir)
+	return p, dir, nil
 }
 
-func (s *Server) resume(ctx context.Context, call *sdk.CallToolRequest, p *project.Project, dir *rundir.Dir, reply *string, round int) (*sdk.CallToolResult, error) {
+func (s *Server) resume(
+	ctx context.Context, call *sdk.CallToolRequest, p *project.Project, dir *rundir.Dir, reply *string, round int,
+) (*sdk.CallToolResult, error) {
+	if err := s.desks.release(ctx, dir.Name()); err != nil {
+		return nil, err
+	}
 	options := s.Request.Options
 	options.Person = personOf(call)
 	run, err := launch.Resume(ctx, p, dir, reply, options)
 	if err != nil {
-		return (&envelope{TaskType: "flow", Name: dir.Flow, Run: dir.Name()}).refuse(err)
+		return envelopeOf(dir).refuse(err)
 	}
 	return s.conduct(ctx, call, run, round)
 }
 
-// conduct walks a life, and answers with its end. round counts the questions that the call has already come back from.
-func (s *Server) conduct(ctx context.Context, call *sdk.CallToolRequest, run *launch.Run, round int) (*sdk.CallToolResult, error) {
-	e := &envelope{TaskType: "flow", Name: run.Flow.Name, Run: run.Dir.Name(), Next: "resume_flow goes on from what this run has finished."}
-	result, err := s.walk(ctx, call, run)
-	if err != nil {
-		e.end(err)
-		return e.answer()
-	} else if result.Question != nil && asksByRetry(call) && round < mostRounds {
-		return askByRetry(pending{run.Dir.Name(), result.Path, round + 1}, result.Question)
-	}
-	if result.Output != nil {
-		e.Result = types.Marshal(result.Output, run.Flow.Output(), "")
-	}
-	if result.Unsaved != nil {
-		e.Warnings = []string{"the run's records are not whole: " + result.Unsaved.Error()}
-	}
-	e.endFlow(result)
-	return e.answer()
+func envelopeOf(dir *rundir.Dir) *envelope {
+	return &envelope{TaskType: taskTypeOf(dir), Name: dir.Flow, Run: dir.Name()}
 }
 
-func (e *envelope) endFlow(result *launch.Result) {
-	e.Path, e.Question, e.Usage = result.Path, result.Question, &result.Total
+// conduct walks a life, and answers with its end. round counts the questions that the call has already come back from.
+func (s *Server) conduct(ctx context.Context, call *sdk.CallToolRequest, run *launch.Run, round int) (*sdk.CallToolResult, error) {
+	e := envelopeOf(run.Dir)
+	result, err := s.walk(ctx, call, run)
+	if err != nil {
+		e.Next = resumeHint
+		e.end(journal.SetbackOf(err))
+		return e.answer()
+	}
+	if result.Question != nil && asksByRetry(call) && round < mostRounds {
+		return askByRetry(pending{run.Dir.Name(), result.Path, round + 1}, result.Question)
+	}
+	e.endRun(run.Dir, result)
 	switch {
-	case result.Question != nil:
-		e.Next = "Put the question to the user, and call resume_flow with this run and their reply. Do not answer for them."
-	case runner.Resumable(result.RunEnd) != nil:
-		e.Next = ""
+	case result.Script != nil:
+		e.endScript(run.Dir, result.Script)
+	case run.Dir.Job && result.Work.Text != "":
+		e.Content = &result.Work.Text
+	case !run.Dir.Job && result.Output != nil:
+		e.Result = types.Marshal(result.Output, run.Flow.Output(), "")
 	}
-	switch {
-	case result.Paused != "":
-		e.end(&agent.Pause{Reason: result.Paused, Message: result.Why})
-	case result.Error != nil:
-		e.end(result.Error)
-	case len(result.Refused) > 0:
-		e.end(errors.New(launch.NotLanded(result.Refused)))
-	default:
-		e.end(nil)
-	}
-	e.Changed = result.Changes.Changed
-	e.Warnings = append(e.Warnings, result.Changes.Warnings()...)
-	for _, absorbed := range result.Absorbed {
-		e.Warnings = append(e.Warnings, absorbed.String())
-	}
-	for _, c := range result.Unlanded {
-		e.Warnings = append(e.Warnings, c.Path+" did not land; its work is on the branch "+c.Branch)
-	}
+	return e.answer()
 }

@@ -83,7 +83,7 @@ func (s *Server) takeAnswer(ctx context.Context, call *sdk.CallToolRequest) (*sd
 	if json.Unmarshal([]byte(call.Params.RequestState), &state) != nil {
 		return nil, errors.New("the request's state is not one that this server gave")
 	}
-	e := &envelope{TaskType: "flow", Run: state.Run}
+	e := &envelope{TaskType: flowTask, Run: state.Run}
 	p, dir, err := s.findRun(state.Run)
 	if err != nil {
 		return e.refuse(err)
@@ -92,15 +92,16 @@ func (s *Server) takeAnswer(ctx context.Context, call *sdk.CallToolRequest) (*sd
 	if err != nil {
 		return e.refuse(err)
 	}
-	end := past.Fold.End()
-	if e.Name = dir.Flow; end == nil || end.Question == nil || end.Path != state.Path {
+	end := past.Result()
+	e.Name = dir.Flow
+	if end == nil || end.Question == nil || end.Path != state.Path {
 		return e.refuse(fmt.Errorf("the run no longer waits at %s", state.Path))
 	}
 	filled, _ := call.Params.InputResponses[questionID].(*sdk.ElicitResult)
 	if reply, ok := replyIn(filled, end.Question); ok {
 		return s.resume(ctx, call, p, dir, &reply, state.Round)
 	}
-	e.endFlow(&launch.Result{RunEnd: end, Total: past.Fold.Summary().Total})
+	e.endRun(dir, end)
 	return e.answer()
 }
 

@@ -1,7 +1,7 @@
 // Package mcp offers agents, flows and scripts as tools, over the Model Context Protocol.
 //
-// It holds no rule of running: a tool reads its arguments, asks the server's
-// policy, starts a run through package launch, and returns one envelope.
+// It holds no rule of running: a tool reads its arguments, starts or resumes a run
+// through package launch under the server's [launch.Policy], and returns one envelope.
 package mcp
 
 import (
@@ -26,8 +26,6 @@ type Config struct {
 	Request launch.Request
 	// Backends are those that an agent may run on.
 	Backends []string
-	// Engine is the command of a script's engine.
-	Engine []string
 	// Program is the path of `combo`, whose commands are the tools that only read.
 	Program string
 }
@@ -37,10 +35,13 @@ type Server struct {
 	Config
 	catalogue catalogue
 	desks     desks
-	keys      keys
+	// sessions lets the calls that name one conversation take turns.
+	sessions agent.Kept[string, struct{}]
 	// live holds each [*launch.Run] that is being walked.
 	live sync.Map
 }
+
+const needsTrust = "the user must first start `combo mcp` with --trust-project"
 
 // New returns a server that has started nothing.
 func New(config Config) *Server {
@@ -51,7 +52,8 @@ func New(config Config) *Server {
 	}
 	// Checks are the repository's scripts, whatever a run's manifest says of where they came from.
 	request.NoChecks = !request.TrustProject
-	return &Server{Config: config, desks: desks{open: map[deskKey]*desk{}}}
+	request.Policy = launch.Policy{OwnFilesOnly: !request.TrustProject, Remedy: needsTrust, Backends: config.Backends}
+	return &Server{Config: config, desks: desks{open: map[deskKey]*desk{}, byRun: map[string]*desk{}}}
 }
 
 // Serve answers a client until it goes, or ctx is done. It then stops every call, and waits for them.

@@ -20,7 +20,8 @@ To follow up in the same conversation, pass the session_key of the answer.`
 A run that is paused at a question waits for the user: put the question to them, and pass their answer to resume_flow.
 A run that failed or was cancelled keeps its finished work, and resume_flow goes on from there.`
 
-	aboutResume = `Go on with a flow's run that paused, failed or was cancelled. What it had finished is not paid for again.`
+	aboutResume = `Go on with the run of a flow, a workflow or an agent that paused, failed or was cancelled.
+What it had finished is not paid for again.`
 
 	aboutWorkflow = `Run a JavaScript workflow over subagents, and get what it returns. With only a name it is a saved one: see list_workflows. A script:
 
@@ -41,7 +42,7 @@ There is no import, file, network, process, timer, Date or Math.random, and run_
 func (s *Server) addRunningTools(server *sdk.Server) {
 	addTool(server, &sdk.Tool{Name: "run_agent", Title: "Run an agent", Description: aboutAgent}, s.runAgent)
 	addTool(server, &sdk.Tool{Name: "run_flow", Title: "Run a flow", Description: aboutFlow}, s.runFlow)
-	addTool(server, &sdk.Tool{Name: "resume_flow", Title: "Resume a flow", Description: aboutResume}, s.resumeFlow)
+	addTool(server, &sdk.Tool{Name: "resume_flow", Title: "Resume a run", Description: aboutResume}, s.resumeFlow)
 	addTool(server, &sdk.Tool{Name: "run_workflow", Title: "Run a script", Description: aboutWorkflow}, s.runWorkflow)
 }
 

@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,10 +13,9 @@ import (
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/faults/styled"
-	"github.com/combo-flows/combo/runner/compose"
 	"github.com/combo-flows/combo/runner/launch"
+	"github.com/combo-flows/combo/runner/rundir"
 	"github.com/combo-flows/combo/runner/script"
-	"github.com/combo-flows/combo/runner/script/scriptjob"
 )
 
 // What an envelope shows of a script, beside its result. The run directory has all of it.
@@ -41,37 +39,44 @@ type answer struct {
 }
 
 func (s *Server) runWorkflow(ctx context.Context, call *sdk.CallToolRequest, in workflowInput) (*sdk.CallToolResult, error) {
-	e := &envelope{TaskType: "workflow", Name: in.Name}
+	run, err := s.startScript(ctx, call, in)
+	if err != nil {
+		return (&envelope{TaskType: workflowTask, Name: in.Name}).refuse(err)
+	}
+	return s.conduct(ctx, call, run, 0)
+}
+
+func (s *Server) startScript(ctx context.Context, call *sdk.CallToolRequest, in workflowInput) (*launch.Run, error) {
 	p, err := project.Open(s.Project)
 	if err != nil {
-		return e.refuse(err)
+		return nil, err
 	}
-	job := &scriptjob.Job{Engine: s.Engine, Agents: launch.ProjectAgents(p), Delegates: s.delegates(p), Args: rawArgs(call)}
-	job.Allow = func(a compose.Agent) error { return s.allowsAgent(p, a.Definition) }
-	if job.Script, err = s.findScript(p, in); err != nil {
-		return e.refuse(err)
-	} else if job.Script.Name != in.Name {
-		return e.refuse(fmt.Errorf("the name is %q, but the script's meta says %q", in.Name, job.Script.Name))
-	}
-	run, err := job.Start(ctx, p, s.Request)
+	found, recipe, err := findScript(p, in)
 	if err != nil {
-		return e.refuse(err)
+		return nil, err
 	}
-	_, err = s.walk(ctx, call, run)
-	result := job.Result
-	e.end(cmp.Or(err, result.Err))
-	e.Result, e.Logs, e.Run, e.Usage = result.Output, result.Logs[max(len(result.Logs)-mostLogs, 0):], run.Dir.Name(), &result.Usage
+	if found.Name != in.Name {
+		return nil, fmt.Errorf("the name is %q, but the script's meta says %q", in.Name, found.Name)
+	}
+	job := launch.Job{Recipe: &launch.Recipe{Script: recipe}, Input: string(rawArgs(call))}
+	return launch.StartJob(ctx, p, job, s.Request)
+}
+
+// endScript adds what only a script has to the end of its life.
+func (e *envelope) endScript(dir *rundir.Dir, result *script.Result) {
+	e.Result = result.Output
+	e.Logs = result.Logs[max(len(result.Logs)-mostLogs, 0):]
 	if e.Status == completed {
-		e.Warnings = result.Absorbed()
+		e.Warnings = append(e.Warnings, result.Absorbed()...)
 	}
 	// A script that returns nothing has often only forgotten to.
 	if e.Result == nil {
 		e.Finished = finished(result.Calls)
 	}
-	if e.Finished != nil {
-		e.Next = cmp.Or(e.Next, "Use the finished answers, and do not ask for them again. They are whole in "+faults.ShortPath(run.Dir.Path)+"/journal.jsonl.")
+	if e.Finished != nil && e.Next == "" {
+		path := faults.ShortPath(dir.Path) + "/journal.jsonl"
+		e.Next = "Use the finished answers, and do not ask for them again. They are whole in " + path + "."
 	}
-	return e.answer()
 }
 
 // rawArgs returns `args` as the client wrote it, with its keys in their order.
@@ -86,23 +91,27 @@ func rawArgs(call *sdk.CallToolRequest) json.RawMessage {
 	return arguments.Args
 }
 
-func (s *Server) findScript(p *project.Project, in workflowInput) (*script.Script, error) {
+func findScript(p *project.Project, in workflowInput) (*script.Script, *launch.ScriptRecipe, error) {
 	var saved script.Saved
 	var err error
 	switch {
 	case in.Script != "" && in.ScriptPath != "":
-		return nil, errors.New("give script or script_path, not both")
+		err = errors.New("give script or script_path, not both")
 	case in.Script != "":
-		return script.Parse(source.NewFile("script", in.Script))
+		written, err := script.Parse(source.NewFile("script", in.Script))
+		if err != nil {
+			return nil, nil, err
+		}
+		return written, launch.RecipeOf(written), nil
 	case in.ScriptPath != "":
-		saved, err = script.ShelfOf(p).At(in.ScriptPath)
+		saved, err = script.StoreOf(p).At(in.ScriptPath)
 	default:
-		saved, err = script.ShelfOf(p).Named(in.Name)
+		saved, err = script.StoreOf(p).Named(in.Name)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return saved.Script, s.trusts("the script `"+saved.Name+"`", saved.Origin, saved.Path)
+	return saved.Script, launch.RecipeOfSaved(saved), nil
 }
 
 // finished returns the answers that a script has paid for.
