@@ -105,3 +105,17 @@ func TestEachLibraryHasOneUser(t *testing.T) {
 		}
 	}
 }
+
+// What a program can import is a promise, so a new package goes under internal unless the manual describes it.
+func TestFewPackagesCanBeImported(t *testing.T) {
+	out, err := exec.Command("go", "list", "-f", `{{if .GoFiles}}{{.ImportPath}}{{end}}`, module+"...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	public := slices.DeleteFunc(strings.Fields(string(out)), func(pkg string) bool {
+		return covers(module+"cmd", pkg) || strings.Contains(pkg+"/", "/internal/")
+	})
+	if most := 40; len(public) > most {
+		t.Errorf("%d packages can be imported, and %d may: %s", len(public), most, public)
+	}
+}

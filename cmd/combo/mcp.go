@@ -10,6 +10,7 @@ import (
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/cmd/combo/internal/mcp"
 	"github.com/combo-flows/combo/cmd/combo/internal/term"
+	"github.com/combo-flows/combo/cmd/internal/build"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/agent"
 )
@@ -43,7 +44,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		config.Version, config.Request = buildVersion(), start.request
+		config.Version, config.Request = build.Version(), start.request
 		return a.serve(cmd.Context(), mcp.New(config))
 	}
 	return cmd

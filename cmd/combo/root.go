@@ -110,5 +110,3 @@ func unknown(what, name string, known []string) error {
 	}
 	return usagef("unknown %s %q", what, name)
 }
-
-func buildVersion() string { return build.Version() }

@@ -69,11 +69,10 @@ func (a *app) runInput(p *project.Project, args []string, format string) (any, e
 
 // handsOnInput reports whether an agent or a callee is given the input, and so would be paid to work on nothing without one.
 func handsOnInput(f *flow.Flow) bool {
-	isInput := func(address *flow.Address) bool { return address.Root == flow.RootInput }
+	isInput := func(read flow.KeyedAddress) bool { return read.Root == flow.RootInput }
 	for node := range f.All() {
-		if spec, ok := node.Spec.(*flow.Agent); ok && slices.ContainsFunc(spec.Reads, isInput) {
-			return true
-		} else if spec, ok := node.Spec.(*flow.Call); ok && isInput(spec.Input) {
+		paysForIt := len(node.Agents()) > 0 || node.Callee() != nil
+		if paysForIt && slices.ContainsFunc(node.Addresses(), isInput) {
 			return true
 		}
 	}

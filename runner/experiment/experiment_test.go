@@ -127,6 +127,28 @@ func TestCancelledCellsKeepTheirWorkAndLeaveNothing(t *testing.T) {
 	}
 }
 
+func TestACellThatCannotBeRecordedIsNotSetUp(t *testing.T) {
+	repo, p, request := setUp(t, func(context.Context, *agent.Work) error { return nil })
+	marker := filepath.Join(t.TempDir(), "ran")
+	repo.Write(".pi/checks/setup.sh", "touch '"+marker+"'\n")
+	e := must(Start(t.Context(), p, request))
+	trial := e.trialOf(Cell{Model: "a", Repeat: 1})
+	if err := os.MkdirAll(filepath.Join(trial.dir, recordFile, "in the way"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := trial.open(t.Context()); err == nil {
+		t.Error("the cell started with no record")
+	}
+	if _, err := os.Stat(marker); err == nil {
+		t.Error("the setup script ran in a copy that no record names")
+	}
+	if err := os.RemoveAll(trial.dir); err != nil {
+		t.Fatal(err)
+	}
+	must(e.Run(t.Context(), Watch{}))
+	must(os.Stat(marker))
+}
+
 // BenchmarkCell is what a cell costs beyond its model: a copy, a run directory and the table.
 func BenchmarkCell(b *testing.B) {
 	_, p, request := setUp(b, func(context.Context, *agent.Work) error { return nil })

@@ -92,7 +92,7 @@ func calledWriter(dir *rundir.Dir) bool {
 	transcripts, _ := dir.ReadTranscripts() // What cannot be read shows no call.
 	for _, entries := range transcripts {
 		for _, entry := range entries {
-			if m := entry.Message; m != nil && !m.Failed && (&catalog.Agent{Tools: []string{m.Tool}}).WritesItself() {
+			if m := entry.Message; m != nil && !m.Failed && catalog.ToolWrites(m.Tool) {
 				return true
 			}
 		}
