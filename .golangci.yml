@@ -35,7 +35,7 @@ linters:
       default-signifies-exhaustive: false
       # Every enum is held, a new one too, but for other modules' and these, of which a switch means to pick a few.
       ignore-enum-types: >-
-        ^(reflect|time|syscall|go/|net/|io/|golang\.org/|gopkg\.in/|go\.lsp\.dev/|charm\.land/|github\.com/(google|yuin|dop251|anthropics|sashabaranov|charmbracelet)/)|/(faults\.Code|findings\.Role|syntax\.(Kind|Style)|styled\.Style|catalog\.Ability|agent\.\w+|plan\.State|engine\.Type|swarm\.\w+|wire\.(Kind|Stop)|card\.name)$
+        ^(reflect|time|syscall|go/|net/|io/|golang\.org/|gopkg\.in/|go\.lsp\.dev/|charm\.land/|github\.com/(google|yuin|dop251|anthropics|sashabaranov|charmbracelet)/)|/(faults\.Code|findings\.Role|syntax\.(Kind|Style)|styled\.Style|catalog\.Ability|agent\.\w+|engine\.Type|swarm\.\w+|wire\.(Kind|Stop)|card\.name)$
     gochecksumtype:
       default-signifies-exhaustive: false
     lll:

@@ -38,7 +38,8 @@ func (a *app) chainCommand() *cobra.Command {
 		chain, err := launch.ReadChain(cmd.Context(), p)
 		if err != nil {
 			return a.notLaunched(err, *format)
-		} else if len(args) > 0 {
+		}
+		if len(args) > 0 {
 			return a.printStep(chain, args[0], *format)
 		}
 		return a.listSteps(chain, *format)
@@ -50,7 +51,8 @@ func (a *app) printStep(chain *launch.Chain, which, format string) error {
 	step := chain.Find(which)
 	if step == nil {
 		return usagef("the chain has no step %q; it has %s", which, styled.Count(len(chain.Steps), "step"))
-	} else if format == formatJSON {
+	}
+	if format == formatJSON {
 		return a.stdout.JSON(step)
 	}
 	a.stdout.Printf("%s\n", strings.TrimSuffix(step.Output, "\n"))
@@ -60,7 +62,8 @@ func (a *app) printStep(chain *launch.Chain, which, format string) error {
 func (a *app) listSteps(chain *launch.Chain, format string) error {
 	if format == formatJSON {
 		return a.stdout.JSON(map[string]any{"ok": true, "steps": append([]rundir.Step{}, chain.Steps...), "total": chain.Total()})
-	} else if len(chain.Steps) == 0 {
+	}
+	if len(chain.Steps) == 0 {
 		a.stderr.Printf("the chain is empty\n")
 		return nil
 	}

@@ -45,7 +45,8 @@ func (a *app) live(ctx context.Context, format string, person runner.Person, ope
 	run, err := open(ctx)
 	if err != nil && ctx.Err() != nil {
 		return nil, exitInterrupted
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, a.notLaunched(err, format)
 	}
 	current.Store(run)
@@ -80,7 +81,8 @@ func (a *app) watch(ctx context.Context, run *launch.Run, person runner.Person) 
 func (a *app) notLaunched(err error, format string) error {
 	if found, ok := errors.AsType[launch.Faults](err); ok {
 		return a.refuse(found, format)
-	} else if !errors.As(err, new(*runner.BadValue)) {
+	}
+	if !errors.As(err, new(*runner.BadValue)) {
 		// Whatever the cause, JSON has one object to show for it.
 		err = &runner.Refusal{Why: err.Error()}
 	}

@@ -89,9 +89,11 @@ func (l *modelList) Set(model string) error {
 func (f *experimentFlags) starter(a *app, cmd *cobra.Command, args []string) (experimentOpener, error) {
 	if len(args) < 1 || len(args) > 2 {
 		return nil, usagef("an experiment takes a flow and its input (see `%s --help`)", cmd.CommandPath())
-	} else if len(f.matrix.Models) == 0 {
+	}
+	if len(f.matrix.Models) == 0 {
 		return nil, usagef("give --model once for each model to compare")
-	} else if err := refuseBlank(cmd, "base", "require"); err != nil {
+	}
+	if err := refuseBlank(cmd, "base", "require"); err != nil {
 		return nil, err
 	}
 	p, err := f.settle(a, cmd)
@@ -109,7 +111,8 @@ func (f *experimentFlags) starter(a *app, cmd *cobra.Command, args []string) (ex
 func (f *experimentFlags) resumer(_ *app, cmd *cobra.Command, args []string) (experimentOpener, error) {
 	if len(args) > 1 || slices.Contains(args, "") {
 		return nil, usagef("--resume takes one experiment's name or folder, or nothing")
-	} else if err := refuseOthers(cmd, "resume", "format", "parallel", "concurrency", "max-tokens", "max-cost"); err != nil {
+	}
+	if err := refuseOthers(cmd, "resume", "format", "parallel", "concurrency", "max-tokens", "max-cost"); err != nil {
 		return nil, err
 	}
 	p, err := openProject()
@@ -131,13 +134,15 @@ func refuseOthers(cmd *cobra.Command, mode string, allowed ...string) (err error
 func (a *app) mergeTables(cmd *cobra.Command, paths []string, format string) error {
 	if len(paths) == 0 {
 		return usagef("--merge takes the tables to join")
-	} else if err := refuseOthers(cmd, "merge", "format"); err != nil {
+	}
+	if err := refuseOthers(cmd, "merge", "format"); err != nil {
 		return err
 	}
 	table, err := experiment.Merge(paths...)
 	if err != nil {
 		return a.notLaunched(err, format)
-	} else if err := a.printTable(table, format); err != nil {
+	}
+	if err := a.printTable(table, format); err != nil {
 		return err
 	}
 	if !table.OK && format == formatJSON {

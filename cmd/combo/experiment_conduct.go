@@ -25,7 +25,8 @@ func (a *app) conductExperiment(ctx context.Context, open experimentOpener, toge
 	e, err := open(ctx)
 	if err != nil && ctx.Err() != nil {
 		return exitInterrupted
-	} else if err != nil {
+	}
+	if err != nil {
 		return a.notLaunched(err, format)
 	}
 	current.Store(e)

@@ -45,7 +45,8 @@ func TestAnExperimentOnAFlowThatCommits(t *testing.T) {
 				model.mu.Lock()
 				tells++
 				held := tells == 2
-				if model.mu.Unlock(); held {
+				model.mu.Unlock()
+				if held {
 					close(reached)
 					<-r.Context.Done()
 				}
@@ -58,7 +59,8 @@ func TestAnExperimentOnAFlowThatCommits(t *testing.T) {
 			w.start("experiment", "--resume").exits(1, "is live in another process")
 			same(t, "the cell's subagents", strings.Fields(w.start("attach", "--list").exits(0).stdout.String()), []string{"explorer#1", "tell"})
 			_ = first.Process.Signal(signal)
-			if <-first.ended; signal == os.Interrupt {
+			<-first.ended
+			if signal == os.Interrupt {
 				first.exits(130, "To go on: combo experiment --resume")
 				same(t, "the user's own, after a stop", w.usersOwn(), before)
 			}

@@ -58,7 +58,8 @@ func TestAgentOnARealLocalModel(t *testing.T) {
 	if _, second := ask("plain", "And of Italy?", "--session", "k"); !strings.Contains(answer, "Paris") || second <= first {
 		t.Errorf("the answer is %q, and the prompts held %d and then %d tokens", answer, first, second)
 	}
-	if answer, _ = ask("plain", "Call submit.", "--schema", "mood.json"); !strings.Contains(answer, `"mood"`) {
+	answer, _ = ask("plain", "Call submit.", "--schema", "mood.json")
+	if !strings.Contains(answer, `"mood"`) {
 		t.Errorf("the typed answer is %q", answer)
 	}
 }

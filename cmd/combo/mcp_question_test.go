@@ -51,7 +51,8 @@ func TestMCPQuestions(t *testing.T) {
 			same(t, "the requests", len(w.server.Requests()), 4)
 
 			reply(slices.Repeat([]*sdk.ElicitResult{accept("so")}, 12)...)
-			if run = s.expect("run_flow", arguments{"flow": "many", "input": ""}); protocol == newerProtocol {
+			run = s.expect("run_flow", arguments{"flow": "many", "input": ""})
+			if protocol == newerProtocol {
 				s.expect("resume_flow", arguments{"run": run}, `"completed"`)
 			}
 			same(t, "the replies left", len(replies), 0)

@@ -29,7 +29,8 @@ func TestMCPStops(t *testing.T) {
 	for _, how := range []string{"cancel", "disconnect", "signal"} {
 		for tool, in := range calls {
 			t.Run(how+" "+tool, func(t *testing.T) {
-				if t.Parallel(); how == "signal" && runtime.GOOS == "windows" {
+				t.Parallel()
+				if how == "signal" && runtime.GOOS == "windows" {
 					t.Skip("Windows has no such signal")
 				}
 				stopCall(t, how, tool, in)

@@ -126,7 +126,8 @@ func TestNoProcessOutlivesARun(t *testing.T) {
 			for _, signal := range signals {
 				_ = run.Process.Signal(signal)
 			}
-			if <-run.ended; name != "SIGKILL" {
+			<-run.ended
+			if name != "SIGKILL" {
 				run.exits(130)
 				_, _ = io.Copy(io.Discard, pipe)
 			}
@@ -201,7 +202,8 @@ func fillAndResume(t *testing.T, request int, spare int64, want map[string]strin
 		w.start("resume").exits(0)
 		requireNothingRedone(t, earlier, w.journal()[len(earlier):], model.take())
 	}
-	if same(t, "the end state", w.state(), want); t.Failed() {
+	same(t, "the end state", w.state(), want)
+	if t.Failed() {
 		t.Log(&run.stderr)
 	}
 }

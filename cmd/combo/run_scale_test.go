@@ -48,7 +48,8 @@ func mostWorktrees(t testing.TB, items, concurrency int) int {
 		mu.Lock()
 		defer mu.Unlock()
 		worktrees, _ := os.ReadDir(w.Path(".git/worktrees"))
-		if most = max(most, len(worktrees)); len(r.Results()) > 0 {
+		most = max(most, len(worktrees))
+		if len(r.Results()) > 0 {
 			return modeltest.Text("Done.")
 		}
 		_, item, _ := strings.Cut(r.Prompt(), "<")
@@ -58,7 +59,8 @@ func mostWorktrees(t testing.TB, items, concurrency int) int {
 	mu.Unlock()
 	runMap(w, items, concurrency, "coder", true)
 	landed, _ := os.ReadDir(w.Path("out"))
-	if mu.Lock(); len(landed) != items || most > concurrency || most == 0 {
+	mu.Lock()
+	if len(landed) != items || most > concurrency || most == 0 {
 		t.Errorf("%d of %d items landed, with up to %d worktrees at a concurrency of %d", len(landed), items, most, concurrency)
 	}
 	return most

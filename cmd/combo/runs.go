@@ -74,7 +74,8 @@ func (a *app) listRuns(dirs []*rundir.Dir, broken []error, format string) error 
 	}
 	if format == formatJSON {
 		return errors.Join(a.stdout.JSON(map[string]any{"ok": len(broken) == 0, "runs": runs}), errors.Join(broken...))
-	} else if len(runs) == 0 && len(broken) == 0 {
+	}
+	if len(runs) == 0 && len(broken) == 0 {
 		a.stderr.Printf("there is no run here\n")
 	}
 	var rows [][]styled.Line
@@ -123,7 +124,8 @@ func (r pastJSON) outcome() styled.Line {
 	}
 	if r.Resumable {
 		return line.Add(styled.Faint, ", resumable")
-	} else if r.End != nil && len(r.End.Unlanded) > 0 {
+	}
+	if r.End != nil && len(r.End.Unlanded) > 0 {
 		return line.Add(styled.Warning, ", work not landed")
 	}
 	return line

@@ -77,7 +77,8 @@ func (a *app) readArgs(cmd *cobra.Command, argument string) (args json.RawMessag
 	text, err := a.readText(argument)
 	if err != nil {
 		return nil, err
-	} else if err := json.Unmarshal([]byte(text), &args); err != nil {
+	}
+	if err := json.Unmarshal([]byte(text), &args); err != nil {
 		return nil, usagef("--args is not JSON: %w", err)
 	}
 	return args, nil

@@ -88,7 +88,8 @@ func (a *app) showText(past *launch.Past, changes launch.Changes, every bool) {
 	if past.Undone() {
 		last = append(last, styled.New(styled.Warning, "! ").Add(styled.Plain, "its changes were taken back"))
 	}
-	if last = append(last, nextSteps(past.Dir, past.Progress.End())...); len(last) > 0 {
+	last = append(last, nextSteps(past.Dir, past.Progress.End())...)
+	if len(last) > 0 {
 		a.stdout.Lines(append([]styled.Line{nil}, last...)...)
 	}
 }

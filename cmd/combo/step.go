@@ -70,7 +70,8 @@ func (a *app) nextStep(ctx context.Context, p *project.Project, flags *jobFlags,
 	}
 	if err != nil {
 		return nil, a.notLaunched(err, *flags.format)
-	} else if strings.TrimSpace(s.input()) == "" {
+	}
+	if strings.TrimSpace(s.input()) == "" {
 		return nil, usagef("a step that is handed no output needs an instruction")
 	}
 	return s, nil
@@ -98,7 +99,8 @@ func (s *step) runFlow(ctx context.Context, name string) error {
 	checked, err := s.project.Flow(name)
 	if err != nil {
 		return err
-	} else if checked.Flow == nil {
+	}
+	if checked.Flow == nil {
 		return s.refuse(checked.Faults, *s.flags.format)
 	}
 	f, request := checked.Flow, s.flags.request

@@ -56,7 +56,8 @@ func (a *app) swarmCommand() *cobra.Command {
 		goal, err := a.readTask("goal", args[0])
 		if err != nil {
 			return err
-		} else if !*asStep && *from == "" {
+		}
+		if !*asStep && *from == "" {
 			return a.conduct(cmd.Context(), *f.format, nil, a.swarmOpener(p, f, goal))
 		}
 		step, err := a.nextStep(cmd.Context(), p, f.jobFlags, *from, goal)

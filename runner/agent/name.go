@@ -45,6 +45,14 @@ func SplitName(name string) (agentName string, n int) {
 	return name[:at], n
 }
 
+// NameStem returns the agent, or the label, with which a subagent's name starts, whatever its place or its session's key.
+func NameStem(name string) string {
+	if end := strings.IndexAny(name, "#@"); end > 0 {
+		return name[:end]
+	}
+	return name
+}
+
 // LaterName returns the name for a subagent of some life of a run, when an earlier life gave its own to another conversation.
 func LaterName(name string, life int) string { return name + "~" + strconv.Itoa(life) }
 

@@ -59,7 +59,7 @@ func (a Agent) converse(ctx context.Context, scope *Scope, talk func(*Subagent) 
 	if err != nil {
 		return Result{Name: a.Definition.Name, Err: err}
 	}
-	defer func() { result.Err = cmp.Or(result.Err, release()) }()
+	defer result.AfterClosing(release)
 	return talk(subagent)
 }
 

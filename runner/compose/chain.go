@@ -26,7 +26,8 @@ func (c Chain) Run(ctx context.Context, scope *Scope, input string) Result {
 	var parts []Result
 	for _, step := range c {
 		result := start(ctx, scope, step, input)
-		if parts, input = append(parts, result), result.Text; result.Err != nil {
+		parts, input = append(parts, result), result.Text
+		if result.Err != nil {
 			break
 		}
 	}

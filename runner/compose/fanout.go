@@ -38,7 +38,7 @@ func (f FanOut) Check() error {
 	if len(f.Branches) == 0 {
 		return errors.New("a fan-out has no branch")
 	}
-	return cmp.Or(notNegative("a fan-out's concurrency", f.Concurrency), check(f.Branches...))
+	return errors.Join(notNegative("a fan-out's concurrency", f.Concurrency), check(f.Branches...))
 }
 
 // Agents implements [Workflow].

@@ -51,7 +51,7 @@ func (i Interview) Check() error {
 	if i.Ask == nil {
 		return errors.New("an interview has nobody to ask")
 	}
-	return cmp.Or(i.Interviewer.Check(), notNegative("the cap on questions", i.MaxQuestions))
+	return errors.Join(i.Interviewer.Check(), notNegative("the cap on questions", i.MaxQuestions))
 }
 
 // Agents implements [Workflow].
@@ -84,7 +84,8 @@ func (i Interview) question(ctx context.Context, scope *Scope, interviewer *Suba
 		var next struct{ Question *Question }
 		if err := turn.Decode(&next); err != nil || next.Question == nil {
 			return turns, err
-		} else if len(turns) > most {
+		}
+		if len(turns) > most {
 			return turns, failure(journal.Unconverged, "the interviewer had more to ask at the cap of %d", most)
 		}
 		reply, err := i.ask(ctx, scope, turn.Text, *next.Question)

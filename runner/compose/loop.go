@@ -30,7 +30,7 @@ func (l Loop) Check() error {
 	if l.Until == nil {
 		return errors.New("a loop has no condition")
 	}
-	return cmp.Or(notNegative("a loop's cap", l.Max), check(l.Body))
+	return errors.Join(notNegative("a loop's cap", l.Max), check(l.Body))
 }
 
 // Agents implements [Workflow].
@@ -42,9 +42,11 @@ func (l Loop) Run(ctx context.Context, scope *Scope, input string) Result {
 	var parts []Result
 	for task := input; ; task = l.next(input, parts[len(parts)-1]) {
 		last := start(ctx, scope, l.Body, task)
-		if parts = append(parts, last); last.Err != nil || l.Until(last) {
+		parts = append(parts, last)
+		if last.Err != nil || l.Until(last) {
 			return Sum(began, parts...)
-		} else if len(parts) == most {
+		}
+		if len(parts) == most {
 			result := Sum(began, parts...)
 			result.Err = failure(journal.Unconverged, "the loop reached its cap of %d, and its condition never held", most)
 			return result

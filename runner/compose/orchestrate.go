@@ -41,7 +41,7 @@ type PlannedTask struct {
 
 // Check implements [Workflow].
 func (o Orchestrate) Check() error {
-	err := cmp.Or(o.Planner.Check(), menu(o.Workers).check("an orchestration"),
+	err := errors.Join(o.Planner.Check(), menu(o.Workers).check("an orchestration"),
 		notNegative("the cap on a plan", o.MaxTasks), notNegative("an orchestration's concurrency", o.Concurrency))
 	if err == nil && o.Synthesiser != nil {
 		return o.Synthesiser.Check()
@@ -80,7 +80,8 @@ func (o Orchestrate) planner() Agent {
 	planner.Answer = judged(types.Object(types.Required("tasks", types.List(task))), map[string]int{"tasks": most}, func(plan Plan) error {
 		if len(plan.Tasks) == 0 || len(plan.Tasks) > most {
 			return fmt.Errorf("a plan has from 1 to %d tasks, and this one has %d", most, len(plan.Tasks))
-		} else if slices.ContainsFunc(plan.Tasks, func(t PlannedTask) bool { return strings.TrimSpace(t.Task) == "" }) {
+		}
+		if slices.ContainsFunc(plan.Tasks, func(t PlannedTask) bool { return strings.TrimSpace(t.Task) == "" }) {
 			return errors.New("a task has no text")
 		}
 		return nil

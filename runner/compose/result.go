@@ -102,3 +102,11 @@ func (r Result) Culprits() (names []string) {
 	}
 	return names
 }
+
+// AfterClosing calls end, and takes its error unless the result has one already.
+func (r *Result) AfterClosing(end func() error) {
+	err := end()
+	if r.Err == nil {
+		r.Err = err
+	}
+}

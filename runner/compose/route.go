@@ -1,8 +1,8 @@
 package compose
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,7 +23,8 @@ type Option struct {
 func Among(agents ...Agent) []Option {
 	options := make([]Option, len(agents))
 	for i, a := range agents {
-		if options[i].Do = a; a.Definition != nil {
+		options[i].Do = a
+		if a.Definition != nil {
 			options[i].Name, options[i].Description = a.Definition.Name, a.Definition.Description
 		}
 	}
@@ -37,7 +38,7 @@ type Route struct {
 }
 
 // Check implements [Workflow].
-func (r Route) Check() error { return cmp.Or(r.Router.Check(), menu(r.To).check("a route")) }
+func (r Route) Check() error { return errors.Join(r.Router.Check(), menu(r.To).check("a route")) }
 
 // Agents implements [Workflow].
 func (r Route) Agents() []Agent { return append(menu(r.To).agents(), r.Router) }
@@ -65,7 +66,8 @@ func (m menu) check(owner string) error {
 	for i, option := range m {
 		if err := check(option.Do); err != nil {
 			return err
-		} else if option.Name == "" || m[:i].named(option.Name) != nil {
+		}
+		if option.Name == "" || m[:i].named(option.Name) != nil {
 			return fmt.Errorf("each option of %s needs a name of its own, which %q is not", owner, option.Name)
 		}
 	}

@@ -76,14 +76,15 @@ func (s *Scope) Spawn(ctx context.Context, a Agent) (*Subagent, error) {
 
 // within runs a workflow in a scope, and closes the scope.
 func within(ctx context.Context, scope *Scope, workflow Workflow, input string) (result Result) {
-	defer func() { result.Err = cmp.Or(result.Err, closeAll(&scope.workflow)) }()
+	defer result.AfterClosing(func() error { return closeAll(&scope.workflow) })
 	return start(ctx, scope, workflow, input)
 }
 
 // take returns the subagent that an agent's lifetime calls for, and what to call when its turns are over.
 func (s *Scope) take(ctx context.Context, a Agent) (subagent *Subagent, release func() error, err error) {
 	keeper := &s.workflow
-	switch cmp.Or(a.Lifetime, Lifetime(a.Definition.Lifetime)) {
+	declared := Lifetime(a.Definition.Lifetime)
+	switch cmp.Or(a.Lifetime, declared) {
 	case PerWorkflow:
 	case PerSession:
 		keeper = cmp.Or(s.session, keeper)

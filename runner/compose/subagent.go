@@ -81,7 +81,8 @@ func (s *Subagent) nextVisit() string {
 func (s *Subagent) writes() bool {
 	if s.team.options.SharedTree {
 		return false
-	} else if s.team.options.ReadOnlyDelegates {
+	}
+	if s.team.options.ReadOnlyDelegates {
 		return s.agent.Definition.WritesItself()
 	}
 	return s.agent.Definition.Writes()

@@ -70,7 +70,8 @@ func (t *Team) spawn(ctx context.Context, a Agent, among *places) (*Subagent, er
 func (t *Team) SpawnAs(ctx context.Context, a Agent, name string) (*Subagent, error) {
 	if err := a.Check(); err != nil {
 		return nil, err
-	} else if ctx.Err() != nil {
+	}
+	if ctx.Err() != nil {
 		return nil, notStarted()
 	}
 	session, err := t.backend.Open(ctx, agent.Spec{Name: name, Agent: a.Definition})

@@ -73,7 +73,8 @@ func (d Design) check() error {
 	for i, model := range d.Models {
 		if strings.TrimSpace(model) == "" {
 			return errors.New("one of its models is empty")
-		} else if slices.Contains(d.Models[:i], model) {
+		}
+		if slices.Contains(d.Models[:i], model) {
 			return fmt.Errorf("it names the model %s twice", model)
 		}
 	}
@@ -92,7 +93,8 @@ func (d Design) differences(other Design) string {
 			names = append(names, name)
 		}
 	}
-	if slices.Sort(names); d.Flow == other.Flow {
+	slices.Sort(names)
+	if d.Flow == other.Flow {
 		names = append(names, changedFiles(d.Files, other.Files)...)
 	}
 	return strings.Join(names, ", ")

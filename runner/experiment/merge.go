@@ -20,7 +20,8 @@ func Merge(paths ...string) (*Table, error) {
 		t, err := readTable(path)
 		if err != nil {
 			return nil, err
-		} else if first == nil {
+		}
+		if first == nil {
 			first = t
 		} else if differ := first.Design.differences(t.Design); differ != "" {
 			return nil, fmt.Errorf("%s and %s are of different experiments; they differ in: %s", paths[0], path, differ)

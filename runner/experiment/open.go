@@ -75,7 +75,8 @@ func Start(ctx context.Context, p *project.Project, request Request) (*Experimen
 	d := &e.Design
 	d.Flow, d.Files, d.Base, d.Tree = admission.Flow, filesOf(admission.Sources), admission.Base, e.Pin.Tree
 	input, err := json.Marshal(d.Input)
-	if d.Input = nil; err != nil || json.Unmarshal([]byte(e.redact(string(input))), &d.Input) != nil {
+	d.Input = nil
+	if err != nil || json.Unmarshal([]byte(e.redact(string(input))), &d.Input) != nil {
 		return nil, &runner.BadValue{What: "input", Err: errors.New("it cannot be written as JSON")}
 	}
 	if path := p.Abs(request.RunDir); isExperiment(path) {
@@ -105,7 +106,8 @@ func manifestOf(p *project.Project, request Request) manifest {
 func (m manifest) check() error {
 	if err := m.Design.check(); err != nil || m.Shard == (Shard{}) {
 		return err
-	} else if cells := len(m.Design.Models) * m.Design.Repeat; !m.Shard.valid() || m.Shard.Count > cells {
+	}
+	if cells := len(m.Design.Models) * m.Design.Repeat; !m.Shard.valid() || m.Shard.Count > cells {
 		return fmt.Errorf("it has no shard %s: shards count from 1, and cannot outnumber its %s", m.Shard, styled.Count(cells, "cell"))
 	}
 	return nil
@@ -189,11 +191,18 @@ func (e *Experiment) admit(ctx context.Context) (admission *launch.Admission, er
 func (e *Experiment) ready(err error) (*Experiment, error) {
 	if err == nil {
 		e.copies.Run, e.processes.Records = e.Tag, e.folder.ProcessesDir()
-		err = cmp.Or(rundir.SaveJSON(filepath.Join(e.folder.Path, manifestFile), e.manifest), e.processes.EndLeftovers(), e.survey())
+		err = rundir.SaveJSON(filepath.Join(e.folder.Path, manifestFile), e.manifest)
+	}
+	if err == nil {
+		err = e.processes.EndLeftovers()
+	}
+	if err == nil {
+		err = e.survey()
 	}
 	if err == nil {
 		return e, nil
-	} else if e.folder != nil {
+	}
+	if e.folder != nil {
 		_ = e.Close() // The first error says more.
 	}
 	return nil, err

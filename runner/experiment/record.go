@@ -50,9 +50,11 @@ func (t *trial) save() error { return rundir.SaveJSON(filepath.Join(t.dir, recor
 
 // load reads the cell's record, and then its run.
 func (t *trial) load() error {
-	if err := readJSON(filepath.Join(t.dir, recordFile), &t.record); errors.Is(err, fs.ErrNotExist) {
+	err := readJSON(filepath.Join(t.dir, recordFile), &t.record)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil || t.Done {
+	}
+	if err != nil || t.Done {
 		return err
 	}
 	return t.measure()
@@ -71,7 +73,8 @@ func (t *trial) measure() (err error) {
 		if err != nil {
 			return err
 		}
-		if t.count(past); dir.Path == t.runDir {
+		t.count(past)
+		if dir.Path == t.runDir {
 			t.past = past
 			t.judge()
 		}
@@ -99,7 +102,8 @@ func (t *trial) judge() {
 	case end == nil:
 	case end.OK:
 		c.State, c.Output = Passed, end.Output
-		c.Why = cmp.Or(end.Unmet, end.Shortfall())
+		shortfall := end.Shortfall()
+		c.Why = cmp.Or(end.Unmet, shortfall)
 		if c.Why != "" {
 			c.State = Unmet
 		}

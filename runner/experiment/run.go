@@ -80,7 +80,9 @@ func (e *Experiment) advance(ctx context.Context, i int, cell Cell, watch Watch)
 	} else if err != nil {
 		err = fmt.Errorf("the cell %s: %s", cell.Name(), e.redact(err.Error()))
 	}
-	if err = cmp.Or(err, e.note(i, cell, err != nil)); err == nil && watch.Ended != nil {
+	unnoted := e.note(i, cell, err != nil)
+	err = cmp.Or(err, unnoted)
+	if err == nil && watch.Ended != nil {
 		watch.Ended(cell)
 	}
 	return err

@@ -116,7 +116,8 @@ func tabulate(design Design, shard Shard, cells []Cell) *Table {
 
 func (t *Table) add(row *Row, cell Cell) {
 	t.Cells, t.Total = append(t.Cells, cell), t.Total.Add(cell.Usage)
-	if row.Cells++; !cell.State.Finished() {
+	row.Cells++
+	if !cell.State.Finished() {
 		t.Missing = append(t.Missing, cell.Name())
 		return
 	}

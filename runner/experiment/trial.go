@@ -48,7 +48,8 @@ func (t *trial) open(ctx context.Context) (*launch.Run, error) {
 	request.BranchLabel = "experiment " + t.Tag + " " + t.name
 	if t.past == nil {
 		return t.start(ctx, request)
-	} else if t.past.Live() {
+	}
+	if t.past.Live() {
 		return nil, errors.New("its run " + rundir.ErrLive.Error())
 	}
 	attach.RemoveStale(t.past.Dir)
@@ -56,9 +57,11 @@ func (t *trial) open(ctx context.Context) (*launch.Run, error) {
 	if err := (&process.Runner{Records: t.past.ProcessesDir()}).EndLeftovers(); err != nil {
 		return nil, err
 	}
-	if why, err := t.copies.Gone(ctx, git.Copy(t.Copy)); err != nil {
+	why, err := t.copies.Gone(ctx, git.Copy(t.Copy))
+	if err != nil {
 		return nil, err
-	} else if why == "" {
+	}
+	if why == "" {
 		return t.resume(ctx, request.Options)
 	}
 	// Without its tree the run cannot go on, and it is kept for its bill.
@@ -134,7 +137,8 @@ func (t *trial) putAway(ctx context.Context) error {
 	if err := t.save(); err != nil {
 		t.Done = false
 		return err
-	} else if t.Cell.Branch == "" {
+	}
+	if t.Cell.Branch == "" {
 		return t.copies.Drop(ctx, c)
 	}
 	return nil
@@ -144,7 +148,8 @@ func (t *trial) savePatch(ctx context.Context) error {
 	patch, err := t.copies.Patch(ctx, git.Copy(t.Copy))
 	if err != nil {
 		return err
-	} else if len(patch) == 0 {
+	}
+	if len(patch) == 0 {
 		t.Cell.Branch = ""
 		return nil
 	}

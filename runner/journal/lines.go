@@ -37,7 +37,8 @@ func ParseLine(line []byte) (Entry, error) {
 	}
 	if err := json.Unmarshal(line, &head); errors.As(err, new(*json.SyntaxError)) {
 		return nil, fmt.Errorf("%w: %w", errNotJSON, err)
-	} else if head.Type == "" {
+	}
+	if head.Type == "" {
 		return nil, errors.New(`it is not a JSON object with a "type"`)
 	}
 	entry := blank(head.Type)

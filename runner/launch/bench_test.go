@@ -69,7 +69,8 @@ func rewrite(from, to string, flushes int) time.Duration {
 		transcript := create(fmt.Sprint(i), conversation)
 		_, _, _ = transcript.Sync(), folder.Sync(), transcript.Close()
 		for n := i * len(facts) / visits; n < (i+1)*len(facts)/visits; n++ {
-			if must(journal.Write(facts[n])); (n+1)*flushes/len(facts) > n*flushes/len(facts) {
+			must(journal.Write(facts[n]))
+			if (n+1)*flushes/len(facts) > n*flushes/len(facts) {
 				_ = journal.Sync()
 			}
 		}

@@ -64,7 +64,8 @@ type Handover struct {
 func (c *Chain) Handover(ctx context.Context, from string) (Handover, error) {
 	if from == FromNone || from == "" && len(c.Steps) == 0 {
 		return Handover{}, nil
-	} else if from == "" {
+	}
+	if from == "" {
 		from = "last"
 	}
 	if step := c.Find(from); step != nil {
@@ -89,7 +90,8 @@ func (c *Chain) Handover(ctx context.Context, from string) (Handover, error) {
 func (h Handover) Input(instruction string) string {
 	if h.From == "" {
 		return instruction
-	} else if strings.TrimSpace(instruction) == "" {
+	}
+	if strings.TrimSpace(instruction) == "" {
 		return h.Output
 	}
 	return strings.TrimRight(instruction, "\n") + "\n\n" + compose.Section("output of "+h.Name, h.Output)
@@ -101,7 +103,8 @@ func (c *Chain) Add(step rundir.Step, run *Run, result *Result) (err error) {
 		return nil
 	}
 	step.Instruction, step.Output = run.redact(step.Instruction), run.redact(result.Work.Text)
-	if step.Usage, step.RunDir = result.Total, run.Dir.Path; !run.Dir.Job && result.Output != nil {
+	step.Usage, step.RunDir = result.Total, run.Dir.Path
+	if !run.Dir.Job && result.Output != nil {
 		step.Output = types.Show(result.Output, run.Flow.Output())
 	}
 	if step, err = rundir.AppendStep(c.project.Root, step); err != nil {

@@ -176,9 +176,7 @@ func (w *jobWork) run(ctx context.Context, r *Run) (*Result, error) {
 		ReadOnlyDelegates: !slices.ContainsFunc(definitions(w.Delegates), (*catalog.Agent).WritesItself),
 	})
 	result := team.Run(ctx, w.Workflow, w.Input)
-	if err := team.Close(); result.Err == nil {
-		result.Err = err
-	}
+	result.AfterClosing(team.Close)
 	end := w.endOf(r, result)
 	if err := r.record(end); err != nil {
 		return nil, err

@@ -126,7 +126,8 @@ func TestASessionTakesOneTurnAtATime(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, result = runJob(t.Context(), t, p, session); !errors.Is(result.Work.Err, rundir.ErrLive) {
+	_, result = runJob(t.Context(), t, p, session)
+	if !errors.Is(result.Work.Err, rundir.ErrLive) {
 		t.Errorf("a session that is held gave %+v", result.Work)
 	}
 	if err := held.Close(); err != nil {

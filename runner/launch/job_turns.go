@@ -83,7 +83,8 @@ func (c *conversation) find(given agent.Given) *pastTurn {
 	if !nameWasAnothers {
 		return past
 	}
-	if past = c.past.takeAny(given); past != nil {
+	past = c.past.takeAny(given)
+	if past != nil {
 		c.spec.Name = past.subagent
 	} else {
 		c.spec.Name = agent.LaterName(c.spec.Name, c.past.lives+1)

@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -94,7 +93,9 @@ func (r *Run) resolveModel(ctx context.Context, a *catalog.Agent, name string) (
 	if r.onCLI(a) {
 		return r.resolveCLIModel(a, name)
 	}
-	name = cmp.Or(name, r.defaultModel())
+	if name == "" {
+		name = r.defaultModel()
+	}
 	if driver, ok := r.options.Drivers[a.Backend]; ok {
 		return ModelUse{Model: driver.Model(a, agent.Turn{Model: name})}, nil
 	}

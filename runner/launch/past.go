@@ -71,7 +71,8 @@ func Untracked(ctx context.Context, path, rule string) error {
 	tracked, err := git.Tracked(ctx, &process.Runner{}, path)
 	if err != nil {
 		return fmt.Errorf("cannot tell whether git tracks %s: %w", path, err)
-	} else if tracked {
+	}
+	if tracked {
 		return &runner.Refusal{Why: fmt.Sprintf("git tracks %s, so it may be someone else's: %s", path, rule)}
 	}
 	return nil
@@ -131,9 +132,11 @@ func Prune(ctx context.Context, dir *rundir.Dir) (kept string, err error) {
 	case Resumable(dir, last) == nil:
 		return "it can be resumed", nil
 	}
-	if err := untracked(ctx, dir); errors.As(err, new(*runner.Refusal)) {
+	err = untracked(ctx, dir)
+	if errors.As(err, new(*runner.Refusal)) {
 		return "git tracks it", nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	unlanded := cmp.Or(lastEnd(entries), &journal.RunEnd{}).Unlanded
@@ -146,7 +149,8 @@ func Prune(ctx context.Context, dir *rundir.Dir) (kept string, err error) {
 	writer, err := dir.Lock()
 	if errors.Is(err, rundir.ErrLive) {
 		return "it is live", nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	attach.RemoveStale(dir)

@@ -29,11 +29,16 @@ func (r *Run) newPool(roster []*catalog.Agent, transcripts agent.Transcripts) *a
 			spent = append(spent, request.Usage, *cmp.Or(request.Guess, &agent.Usage{}))
 		}
 	}
+	limit, spendingCap := r.options.Limit, r.options.Cap
+	if limit == nil {
+		limit = agent.NewLimit(cmp.Or(r.options.Concurrency, r.settings.Concurrency))
+	}
+	if spendingCap == nil {
+		spendingCap = agent.NewCap(r.budget.MaxTokens, r.budget.MaxCost, spent...)
+	}
 	return agent.NewPool(agent.Config{
 		Drivers: drivers, Transcripts: transcripts, Events: &r.Events, Roster: roster, Secrets: r.providers.Secrets(),
-		Limit:       cmp.Or(r.options.Limit, agent.NewLimit(cmp.Or(r.options.Concurrency, r.settings.Concurrency))),
-		Cap:         cmp.Or(r.options.Cap, agent.NewCap(r.budget.MaxTokens, r.budget.MaxCost, spent...)),
-		MaxRequests: r.maxRequests(),
+		Limit: limit, Cap: spendingCap, MaxRequests: r.maxRequests(),
 		Record: func(request agent.Request) error {
 			return r.record(&journal.Request{
 				Path: request.Visit, Subagent: request.Subagent, Parent: request.Parent, Model: request.Model,

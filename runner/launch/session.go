@@ -43,7 +43,8 @@ func (s Session) Agents() []compose.Agent { return s.Agent.Agents() }
 func (s Session) Run(ctx context.Context, scope *compose.Scope, input string) (result compose.Result) {
 	if err := s.Check(); err != nil {
 		return compose.Result{Err: err}
-	} else if _, inJob := scope.Backend().(*jobBackend); !inJob {
+	}
+	if _, inJob := scope.Backend().(*jobBackend); !inJob {
 		return compose.Result{Err: errors.New("a session is kept in a project, so it runs only in a job: see launch.StartJob")}
 	}
 	name := agent.SessionName(s.Agent.Definition.Name, s.Key)
@@ -51,11 +52,7 @@ func (s Session) Run(ctx context.Context, scope *compose.Scope, input string) (r
 	if err != nil {
 		return compose.Result{Name: name, Err: err}
 	}
-	defer func() {
-		if err := subagent.Close(); result.Err == nil {
-			result.Err = err
-		}
-	}()
+	defer result.AfterClosing(subagent.Close)
 	return subagent.Ask(ctx, s.Agent.Task(input))
 }
 

@@ -1,9 +1,8 @@
 package progress
 
 import (
-	"strings"
-
 	"github.com/combo-flows/combo/check/flow"
+	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/sites"
 )
 
@@ -13,14 +12,6 @@ func (r *Run) Turns() []*Visit { return r.root.Children }
 // turnSite makes up a site for one turn of a [flow.Job], whose path starts with the name of
 // its subagent, as in "scout#1.2". Its agent stands for its node, so that usage adds up by agent.
 func (r *Run) turnSite(path string) *sites.Site {
-	node := &flow.Node{ID: path, Path: agentOf(path), Spec: &flow.Agent{}}
+	node := &flow.Node{ID: path, Path: agent.NameStem(path), Spec: &flow.Agent{}}
 	return &sites.Site{Node: node, Path: node.Path, Flow: r.Flow}
-}
-
-// agentOf returns the agent, or the label, with which a subagent's name starts, whatever its place or its session's key.
-func agentOf(name string) string {
-	if end := strings.IndexAny(name, "#@"); end > 0 {
-		return name[:end]
-	}
-	return name
 }

@@ -101,7 +101,7 @@ func (v *Visit) Agent() string {
 		return v.End.Agent
 	}
 	if span := v.LastSpan(); span != nil {
-		return agentOf(span.Subagent)
+		return agent.NameStem(span.Subagent)
 	}
 	return ""
 }

@@ -47,13 +47,16 @@ func ReadSteps(root string) ([]Step, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	var chain chainFile
-	if err := json.Unmarshal(data, &chain); chain.Format > chainFormat {
+	err = json.Unmarshal(data, &chain)
+	if chain.Format > chainFormat {
 		return nil, fmt.Errorf("%s is in format %d, which needs a newer combo", path, chain.Format)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s is damaged, and `combo chain --reset` starts a new one: %w", path, err)
 	}
 	return chain.Steps, nil
@@ -85,7 +88,8 @@ func changeChain(root string, change func(path string) error) error {
 	lock := flock.New(filepath.Join(dir, lockFile))
 	if err := makeInHome(dir); err != nil {
 		return err
-	} else if err := lock.Lock(); err != nil {
+	}
+	if err := lock.Lock(); err != nil {
 		return err
 	}
 	return errors.Join(change(filepath.Join(dir, stepsFile)), lock.Unlock())

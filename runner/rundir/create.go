@@ -50,9 +50,11 @@ func claimInHome(home string, now time.Time) (string, error) {
 	}
 	stamp := filepath.Join(home, now.Format("2006-01-02T15-04-05Z"))
 	for n, path := 2, stamp; ; n++ {
-		if err := os.Mkdir(path, 0o700); err == nil {
+		err := os.Mkdir(path, 0o700)
+		if err == nil {
 			return path, ignoreOrRemove(path)
-		} else if !errors.Is(err, fs.ErrExist) {
+		}
+		if !errors.Is(err, fs.ErrExist) {
 			return "", err
 		}
 		path = stamp + "-" + strconv.Itoa(n)
@@ -87,15 +89,19 @@ func claim(path string) (string, error) {
 		return "", err
 	}
 	taken := fmt.Errorf("%s is not empty: name a new folder, or resume the run in this one", path)
-	if files, err := os.ReadDir(path); err != nil {
+	files, err := os.ReadDir(path)
+	if err != nil {
 		return "", err
-	} else if len(files) > 0 {
+	}
+	if len(files) > 0 {
 		return "", taken
 	}
 	// Of two processes that found it empty, one makes this file.
-	if err := ignoreOrRemove(path); errors.Is(err, fs.ErrExist) {
+	err = ignoreOrRemove(path)
+	if errors.Is(err, fs.ErrExist) {
 		return "", taken
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	return path, os.Chmod(path, 0o700)

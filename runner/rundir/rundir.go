@@ -70,7 +70,8 @@ func Open(path string) (*Dir, error) {
 	data, err := readFrom(d.join(manifestFile), 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is %w: it has no %s", path, ErrNotARun, manifestFile)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	err = json.Unmarshal(data, &d.Manifest)

@@ -45,7 +45,8 @@ func skillFiles(under string, skill catalog.Skill) ([]keptFile, error) {
 				file.link, file.executable, room = err != nil, info.Mode()&0o100 != 0, room-info.Size()
 			}
 		}
-		if files = append(files, file); entry.IsDir() {
+		files = append(files, file)
+		if entry.IsDir() {
 			return fs.SkipDir
 		}
 		return nil

@@ -41,7 +41,8 @@ func (r *run) readCall(message engine.Message) (Call, error) {
 	for _, name := range slices.Sorted(maps.Keys(options)) {
 		if fields[name] == nil {
 			return call, Unknown("option", name, slices.Sorted(maps.Keys(fields)))
-		} else if json.Unmarshal(options[name], fields[name]) != nil {
+		}
+		if json.Unmarshal(options[name], fields[name]) != nil {
 			return call, fmt.Errorf("its %s is a string", name)
 		}
 	}
@@ -58,7 +59,8 @@ func (r *run) readCall(message engine.Message) (Call, error) {
 		return call, nil
 	}
 	var err error
-	if call.Answer = r.answers[string(schema)]; call.Answer == nil {
+	call.Answer = r.answers[string(schema)]
+	if call.Answer == nil {
 		call.Answer, err = agent.SubmitStrict(schema)
 		r.answers[string(schema)] = call.Answer
 	}
@@ -69,7 +71,8 @@ func (r *run) readCall(message engine.Message) (Call, error) {
 func Unknown(what, name string, known []string) error {
 	if near, ok := faults.Nearest(name, known); ok {
 		return fmt.Errorf("there is no %s %q: did you mean %q?", what, name, near)
-	} else if len(known) == 0 {
+	}
+	if len(known) == 0 {
 		return fmt.Errorf("there is no %s %q, nor any other", what, name)
 	}
 	return fmt.Errorf("there is no %s %q; there are %q", what, name, known)

@@ -120,7 +120,8 @@ func (c *child) read() (message engine.Message, err error) {
 		}
 		return message, err
 	}
-	if c.received += len(c.messages.Bytes()); c.received > maxSentBytes {
+	c.received += len(c.messages.Bytes())
+	if c.received > maxSentBytes {
 		return message, limitError(fmt.Sprintf("its prompts come to more than %d MiB", maxSentBytes>>20))
 	}
 	return message, json.Unmarshal(c.messages.Bytes(), &message)

@@ -59,7 +59,8 @@ var (
 func Parse(file *source.File) (*Script, error) {
 	if len(file.Text) > MaxBytes {
 		return nil, fail(Limit, faults.ShortPath(file.Path), "a script is at most %d MiB", MaxBytes>>20)
-	} else if invalid, found := file.FirstInvalid(); found {
+	}
+	if invalid, found := file.FirstInvalid(); found {
 		return nil, mistakeAt(file, invalid.Start, "this is not UTF-8 text")
 	}
 	start := metaStart().FindStringSubmatchIndex(file.Text)
@@ -71,7 +72,8 @@ func Parse(file *source.File) (*Script, error) {
 	if meta == nil || !isLiteral(meta) {
 		return nil, mistakeAt(file, start[4], fmt.Sprintf("meta is a plain literal of up to %d KiB, with no name or call in it, such as: %s", maxMetaBytes>>10, metaExample))
 	}
-	switch s.Name, s.Description = textField(meta, "name"), strings.TrimSpace(textField(meta, "description")); {
+	s.Name, s.Description = textField(meta, "name"), strings.TrimSpace(textField(meta, "description"))
+	switch {
 	case !validName().MatchString(s.Name):
 		return nil, mistakeAt(file, start[4], "meta needs a name of up to 64 lowercase letters, digits, _ and -")
 	case s.Description == "":

@@ -68,7 +68,11 @@ func (b *Board) Posts() []Post { return slices.Clone(b.posts) }
 func (b *Board) Post(from string, draft Draft) (Post, error) {
 	draft.Text, draft.Vote = strings.TrimSpace(draft.Text), strings.TrimSpace(draft.Vote)
 	post := Post{ID: "p" + strconv.Itoa(len(b.posts)+1), From: from, Draft: draft}
-	if err := cmp.Or(b.wellFormed(post), b.roomFor(post)); err != nil {
+	err := b.wellFormed(post)
+	if err == nil {
+		err = b.roomFor(post)
+	}
+	if err != nil {
 		return Post{}, err
 	}
 	if draft.Re != "" {
@@ -104,7 +108,8 @@ func (b *Board) roomFor(post Post) error {
 		if earlier.From != post.From {
 			continue
 		}
-		if own++; earlier.Draft == post.Draft {
+		own++
+		if earlier.Draft == post.Draft {
 			repeated = earlier.ID
 		} else if post.Vote != "" && earlier.Vote != "" && ballot(earlier.Vote) != ballot(post.Vote) {
 			repeated = "" // Going back to a vote is news: refused, it would leave the other one standing.

@@ -49,7 +49,8 @@ func newHall(s Swarm, members []string) *hall {
 
 // announce reports an action, and returns its refusal.
 func (h *hall) announce(notice Notice, refusal error) error {
-	if notice.Round = h.round; refusal != nil {
+	notice.Round = h.round
+	if refusal != nil {
 		notice.Post, notice.Refused = nil, refusal.Error()
 	}
 	if h.Announce != nil && !h.silent {

@@ -56,7 +56,8 @@ type Member struct {
 func (m *Member) said(text string) {
 	if strings.TrimSpace(text) == "" || text == m.Text {
 		return
-	} else if m.Text != "" {
+	}
+	if m.Text != "" {
 		m.Earlier = append(m.Earlier, m.Text)
 	}
 	m.Text = text

@@ -45,7 +45,7 @@ type run struct {
 // A swarm with keys or a vote fails as "unconverged" when it reaches its cap.
 func (s Swarm) Run(ctx context.Context, scope *compose.Scope, goal string) (result compose.Result) {
 	began, r := time.Now(), &run{}
-	defer func() { result.Err = cmp.Or(result.Err, r.close()) }()
+	defer result.AfterClosing(r.close)
 	var names []string
 	for _, a := range s.Members {
 		subagent, err := scope.Spawn(ctx, a)
@@ -133,7 +133,10 @@ func (r *run) settle(m *member, turn compose.Result) {
 	if m.err = turn.Err; m.err == nil {
 		m.briefed, m.failures = true, 0
 		m.ended.said(turn.Text)
-	} else if m.failures++; m.failures == maxFailures || turn.Kind() == agent.Stopped {
+		return
+	}
+	m.failures++
+	if m.failures == maxFailures || turn.Kind() == agent.Stopped {
 		m.ended.Dropped, m.ended.Released = true, r.dismiss(m.Name())
 	}
 }
@@ -156,7 +159,8 @@ func (r *run) unconverged() error {
 
 func (r *run) outcome(ending Ending) *Outcome {
 	o := &Outcome{StoppedBy: ending, Converged: ending == Covered || ending == Agreed, Rounds: r.round, Uncovered: r.uncovered()}
-	if o.Posts = append([]Post{}, r.board.posts...); ending == Agreed {
+	o.Posts = append([]Post{}, r.board.posts...)
+	if ending == Agreed {
 		o.Vote = r.agreed()
 	}
 	for _, m := range r.members {

@@ -64,7 +64,8 @@ func (s Swarm) Check() error {
 	for i, key := range s.Claims {
 		if strings.TrimSpace(key) == "" {
 			return errors.New("a key to claim is blank")
-		} else if slices.Contains(s.Claims[:i], key) {
+		}
+		if slices.Contains(s.Claims[:i], key) {
 			return fmt.Errorf("the key %q is given twice", key)
 		}
 	}

@@ -74,7 +74,8 @@ func play(t *testing.T, s swarm.Swarm, budget *agent.Cap) (result compose.Result
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		pool := newPool(budget)
-		if result = compose.NewTeam(pool, compose.Options{}).Run(ctx, s, "the goal"); len(pool.Live()) > 0 {
+		result = compose.NewTeam(pool, compose.Options{}).Run(ctx, s, "the goal")
+		if len(pool.Live()) > 0 {
 			t.Errorf("%v are still open", pool.Live())
 		}
 	})

@@ -131,7 +131,8 @@ func (m *machine) failed(thrown goja.Value, calls []int) {
 }
 
 func (m *machine) note(kind, text string) {
-	switch m.notes++; {
+	m.notes++
+	switch {
 	case m.notes <= maxNotes:
 		m.send(&Message{Type: Type(kind), Text: shorten(text)})
 	case m.notes == maxNotes+1:
@@ -145,7 +146,8 @@ func shorten(text string) string { return styled.Clip(text, maxNoteBytes) }
 func (m *machine) explain(err error) *Message {
 	if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {
 		return &Message{Type: Failed, At: m.placeIn(overflow.String()), Text: fmt.Sprintf("its functions call each other more than %d deep", maxDepth)}
-	} else if exception, ok := errors.AsType[*goja.Exception](err); ok {
+	}
+	if exception, ok := errors.AsType[*goja.Exception](err); ok {
 		return m.thrown(exception.Value())
 	}
 	at, text := m.syntaxError(err)
@@ -162,7 +164,12 @@ func (m *machine) thrown(value goja.Value) *Message {
 		if !ok {
 			return
 		}
-		field := func(name string) string { return cmp.Or(object.Get(name), goja.Undefined()).String() }
+		field := func(name string) string {
+			if value := object.Get(name); value != nil {
+				return value.String()
+			}
+			return goja.Undefined().String()
+		}
 		failure.At = m.placeIn(field("stack"))
 		if field("name") == "AgentError" {
 			failure.Kind, failure.Text = field("kind"), shorten(field("message"))

@@ -40,7 +40,8 @@ func (c memoryCap) during(work func()) {
 
 func (c memoryCap) enforce() {
 	held := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
-	if metrics.Read(held); held[0].Value.Uint64()+held[1].Value.Uint64() > uint64(c) {
+	metrics.Read(held)
+	if held[0].Value.Uint64()+held[1].Value.Uint64() > uint64(c) {
 		os.Exit(ExitMemory)
 	}
 }

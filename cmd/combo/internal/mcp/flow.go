@@ -82,7 +82,8 @@ func (s *Server) findRun(name string) (*project.Project, *rundir.Dir, error) {
 	dir, err := rundir.Open(filepath.Join(rundir.Home(p.Root), name))
 	if name != filepath.Base(name) || !filepath.IsLocal(name) || errors.Is(err, rundir.ErrNotARun) {
 		return nil, nil, fmt.Errorf("there is no run %q here; list_runs names those that there are", name)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, nil, err
 	}
 	return p, dir, nil

@@ -49,7 +49,8 @@ func (p *progress) say(message string) {
 	defer p.mu.Unlock()
 	if p.ended {
 		return
-	} else if message != "" {
+	}
+	if message != "" {
 		p.last.Message = message
 	}
 	p.last.Progress++
@@ -59,7 +60,8 @@ func (p *progress) say(message string) {
 
 func (p *progress) Write(text []byte) (int, error) {
 	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			p.say(line)
 		}
 	}

@@ -56,7 +56,8 @@ func (u user) Ask(ctx context.Context, ask runner.Ask) (any, error) {
 	filled, err := u.session.Elicit(waiting, formOf(ask.Question))
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
-	} else if err != nil && waiting.Err() != nil {
+	}
+	if err != nil && waiting.Err() != nil {
 		return nil, &agent.Failure{Kind: agent.Timeout, Message: fmt.Sprintf("no answer within %s", ask.Timeout)}
 	}
 	if reply, ok := replyIn(filled, ask.Question); ok {

@@ -85,7 +85,8 @@ func (s *Server) dryRunFlow(ctx context.Context, _ *sdk.CallToolRequest, in dryR
 		defer os.Remove(path)
 		args = append(args, "--fill", "--answers="+path)
 	}
-	if args = append(args, "--", in.Flow); in.Input != nil {
+	args = append(args, "--", in.Flow)
+	if in.Input != nil {
 		args = append(args, "-")
 	}
 	return s.printed(ctx, true, inputText(in.Input), args...)

@@ -32,7 +32,8 @@ type messages struct {
 func (m *messages) Read(p []byte) (int, error) {
 	for len(m.rest) == 0 {
 		line, err := m.lines.ReadBytes('\n')
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 {
+		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+		if len(line) == 0 {
 			if err != nil {
 				return 0, err
 			}
@@ -51,7 +52,8 @@ func (m *messages) Read(p []byte) (int, error) {
 func misfit(line []byte) (code int, why string) {
 	if !json.Valid(line) {
 		return jsonrpc.CodeParseError, "the line is not JSON"
-	} else if _, err := jsonrpc.DecodeMessage(line); err != nil && !bytes.HasPrefix(line, []byte("[{")) {
+	}
+	if _, err := jsonrpc.DecodeMessage(line); err != nil && !bytes.HasPrefix(line, []byte("[{")) {
 		return jsonrpc.CodeInvalidRequest, "the line is not a JSON-RPC 2.0 message"
 	}
 	return 0, ""
