@@ -51,6 +51,25 @@ func (g Given) Then(outcome string) string {
 	return Digest(g.System, g.Tools, g.Model, g.Schema, g.Prompt, g.Conversation, outcome)
 }
 
+// Difference names the first part that is not as in an earlier turn. It is empty when they are given the same.
+func (g Given) Difference(earlier Given) string {
+	switch {
+	case g.System != earlier.System:
+		return "agent's body, skills or backend"
+	case g.Tools != earlier.Tools:
+		return "list of tools"
+	case g.Model != earlier.Model:
+		return "model"
+	case g.Schema != earlier.Schema:
+		return "answer's schema"
+	case g.Conversation != earlier.Conversation:
+		return "conversation so far"
+	case g.Prompt != earlier.Prompt:
+		return "prompt"
+	}
+	return ""
+}
+
 // Digest returns a short text that stands for some others.
 func Digest(texts ...string) string {
 	sum := sha256.New()

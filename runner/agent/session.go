@@ -76,6 +76,8 @@ type Answer struct {
 
 // Result is how a turn ended.
 type Result struct {
+	// Visit is what a journal calls the turn. It is empty unless the backend keeps one.
+	Visit string
 	// Text is the final prose of an untyped turn.
 	Text string
 	// Value is what [Answer.Accept] returned.

@@ -13,8 +13,8 @@ type Notebook interface {
 	Recall(name string) []json.RawMessage
 	// Keep adds a fact, which is durable before any later turn starts.
 	Keep(name string, fact any) error
-	// AsksAgain reports whether a subagent's last turn failed in an earlier life, and will be asked again.
-	AsksAgain(subagent string) bool
+	// AsksAgain reports whether the turn at a visit failed in an earlier life, and will be asked again.
+	AsksAgain(visit string) bool
 }
 
 // Notes are the facts of one part of a workflow, such as a swarm's board. Without a [Notebook] they keep nothing.
@@ -54,8 +54,8 @@ func (n *Notes[Fact]) Add(fact Fact) error {
 }
 
 // AsksAgain is as in [Notebook].
-func (n *Notes[Fact]) AsksAgain(subagent string) bool {
-	return n.notebook != nil && n.notebook.AsksAgain(subagent)
+func (n *Notes[Fact]) AsksAgain(visit string) bool {
+	return n.notebook != nil && n.notebook.AsksAgain(visit)
 }
 
 // Once calls act, unless an earlier life did so at this place with the same given, and then returns what it did then.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +21,8 @@ type Result struct {
 	Value any
 	// Model ran the turn. It is empty for a workflow of several.
 	Model string
+	// Visit is what the run's journal calls the turn. It is empty for a workflow of several, and outside a run.
+	Visit string
 	// Usage counts all the parts, failed ones too. Its WallMs is the whole's own.
 	Usage agent.Usage
 	// Err is nil, an [*agent.Failure], an [*agent.Pause], or why the work could not be done at all.
@@ -88,19 +91,22 @@ func failure(kind agent.Kind, format string, args ...any) error {
 
 func notStarted() error { return failure(agent.Stopped, "it was stopped before it started") }
 
-// Culprits returns the subagents whose failed turns the result's own failure comes from.
-// A failure that the workflow went on from, as a [Reduce] does, is not among them.
-func (r Result) Culprits() (names []string) {
+// Culprits returns the visits of the failed turns that the result's own failure comes from. A failure that the
+// workflow went on from, as a [Reduce] does, is not among them, nor one after which its subagent answered.
+func (r Result) Culprits() (visits []string) {
 	if r.Err == nil {
 		return nil
 	}
-	if len(r.Parts) == 0 && r.Name != "" {
-		return []string{r.Name}
+	if r.Visit != "" {
+		return []string{r.Visit}
 	}
-	for _, part := range r.Parts {
-		names = append(names, part.Culprits()...)
+	for i, part := range r.Parts {
+		recovers := func(later Result) bool { return part.Visit != "" && later.Err == nil && later.Name == part.Name }
+		if part.Err != nil && !slices.ContainsFunc(r.Parts[i+1:], recovers) {
+			visits = append(visits, part.Culprits()...)
+		}
 	}
-	return names
+	return visits
 }
 
 // AfterClosing calls end, and takes its error unless the result has one already.

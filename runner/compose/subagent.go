@@ -57,7 +57,9 @@ func (s *Subagent) AskFor(ctx context.Context, task string, answer *agent.Answer
 	if ended.Value != nil {
 		ended.Text = types.Show(ended.Value, nil)
 	}
-	return Result{Name: s.name, Text: ended.Text, Value: ended.Value, Model: ended.Model, Usage: ended.Usage, Err: ended.Err}
+	return Result{
+		Name: s.name, Text: ended.Text, Value: ended.Value, Model: ended.Model, Usage: ended.Usage, Err: ended.Err, Visit: ended.Visit,
+	}
 }
 
 func (s *Subagent) turn(task string, answer *agent.Answer, tools []agent.Tool) agent.Turn {

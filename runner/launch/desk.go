@@ -3,6 +3,7 @@ package launch
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -12,6 +13,8 @@ import (
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/compose"
+	"github.com/combo-flows/combo/runner/journal"
+	"github.com/combo-flows/combo/runner/rundir"
 )
 
 // Desk is a job that stays open for turns of sessions, so that each call of a server need not make a run directory.
@@ -21,7 +24,7 @@ type Desk struct {
 
 	agents *jobAgents
 	scope  *compose.Scope
-	notes  *compose.Notes[deskCall]
+	notes  compose.Notebook
 	// closing is closed once the desk takes no more calls, and walked gets the life's end.
 	closing chan struct{}
 	walked  chan error
@@ -31,7 +34,9 @@ type Desk struct {
 	unfinished map[string]compose.Result
 }
 
-// deskCall notes a call, or that the last one with its key has ended well.
+const deskFact = "desk"
+
+// deskCall notes a call, or that nothing is left to do for the last one with its key.
 type deskCall struct {
 	Key    string `json:"key"`
 	Agent  string `json:"agent,omitempty"`
@@ -52,11 +57,7 @@ func OpenDesk(ctx context.Context, p *project.Project, first compose.Agent, requ
 	d := &Desk{closing: make(chan struct{}), walked: make(chan error, 1), unfinished: map[string]compose.Result{}}
 	ready := make(chan struct{})
 	stayOpen := func(_ context.Context, scope *compose.Scope, _ string) compose.Result {
-		notes, err := compose.NotesOf[deskCall](scope, "desk")
-		if err != nil {
-			return compose.Result{Err: err}
-		}
-		d.scope, d.notes = scope, notes
+		d.scope = scope
 		close(ready)
 		<-d.closing
 		return gather(d.unfinished)
@@ -66,7 +67,7 @@ func OpenDesk(ctx context.Context, p *project.Project, first compose.Agent, requ
 	if d.Run, err = start(ctx, p, w, request); err != nil {
 		return nil, err
 	}
-	d.agents = w.agents
+	d.agents, d.notes = w.agents, w.turns
 	go func() {
 		result, err := d.Run.Walk(context.WithoutCancel(ctx), nil)
 		if err == nil {
@@ -90,7 +91,8 @@ func (d *Desk) Admit(ctx context.Context, a compose.Agent) error {
 
 // Ask runs one turn of a session. No other call may have the same key at the time.
 func (d *Desk) Ask(ctx context.Context, session Session, prompt string) compose.Result {
-	if err := d.notes.Add(deskCall{Key: session.Key, Agent: session.Agent.Definition.Name, Prompt: prompt}); err != nil {
+	d.moveOn()
+	if err := d.notes.Keep(deskFact, deskCall{Key: session.Key, Agent: session.Agent.Definition.Name, Prompt: prompt}); err != nil {
 		return compose.Result{Err: err}
 	}
 	result := session.Run(ctx, d.scope, prompt)
@@ -102,8 +104,20 @@ func (d *Desk) Ask(ctx context.Context, session Session, prompt string) compose.
 		return result
 	}
 	delete(d.unfinished, session.Key)
-	_ = d.notes.Add(deskCall{Key: session.Key, Done: true}) // Without it, a resume gives this answer again, at no cost.
+	_ = d.notes.Keep(deskFact, deskCall{Key: session.Key, Done: true}) // Without it, a resume gives this answer again, at no cost.
 	return result
+}
+
+// moveOn gives up the calls that failed or were cancelled. Their caller knows, and has gone on to another.
+func (d *Desk) moveOn() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for key, result := range d.unfinished {
+		if !result.Halted() {
+			delete(d.unfinished, key)
+			_ = d.notes.Keep(deskFact, deskCall{Key: key, Done: true}) // A journal that has failed fails the call's own note.
+		}
+	}
 }
 
 // Close ends the run, once no call is in flight. Its error says why the run's records are not whole.
@@ -114,26 +128,12 @@ func (d *Desk) Close() error {
 
 // finishCalls is a desk's later life. It gives the answer of each session whose last call had none.
 func (w *jobWork) finishCalls(ctx context.Context, scope *compose.Scope, _ string) compose.Result {
-	notes, err := compose.NotesOf[deskCall](scope, "desk")
-	if err != nil {
-		return compose.Result{Err: err}
-	}
-	calls, done := map[string][]deskCall{}, map[string]bool{}
-	for _, call := range notes.Earlier {
-		done[call.Key] = call.Done
-		if !call.Done {
-			calls[call.Key] = append(calls[call.Key], call)
-		}
-	}
 	var mu sync.Mutex
 	var running sync.WaitGroup
 	results := map[string]compose.Result{}
-	for key, ofKey := range calls {
-		if done[key] {
-			continue
-		}
+	for key, call := range unfinishedCalls(w.turns.run.Earlier()) {
 		running.Go(func() {
-			result := w.finishCall(ctx, scope, ofKey[len(ofKey)-1])
+			result := w.finishCall(ctx, scope, call)
 			mu.Lock()
 			defer mu.Unlock()
 			results[key] = result
@@ -141,6 +141,28 @@ func (w *jobWork) finishCalls(ctx context.Context, scope *compose.Scope, _ strin
 	}
 	running.Wait()
 	return gather(results)
+}
+
+// unfinishedCalls returns, by its key, each last call of a desk's journal that is not done.
+func unfinishedCalls(entries []journal.Entry) map[string]deskCall {
+	calls := map[string]deskCall{}
+	for _, entry := range entries {
+		var call deskCall
+		fact, ok := entry.(*journal.Fact)
+		if !ok || fact.Name != deskFact || json.Unmarshal(fact.Value, &call) != nil {
+			continue
+		}
+		calls[call.Key] = call
+		if call.Done {
+			delete(calls, call.Key)
+		}
+	}
+	return calls
+}
+
+// isIdleDesk reports whether a run is a desk's with no call left to finish, as when its server was killed between calls.
+func isIdleDesk(dir *rundir.Dir, entries []journal.Entry) bool {
+	return recipeIn(dir).Desk && len(unfinishedCalls(entries)) == 0
 }
 
 func (w *jobWork) finishCall(ctx context.Context, scope *compose.Scope, call deskCall) compose.Result {

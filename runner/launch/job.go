@@ -114,7 +114,9 @@ func definitions(agents []compose.Agent) (distinct []*catalog.Agent) {
 func (w *jobWork) describe(r *Run, _ Request, manifest *rundir.Manifest) (*rundir.Snapshot, error) {
 	manifest.Flow, manifest.Job, manifest.Input = w.Name, true, r.redact(w.Input)
 	if w.Recipe == nil {
-		return &rundir.Snapshot{}, nil
+		// The program gives its agents again, so these serve only to tell which have changed by then.
+		inMemory := func(a *catalog.Agent) bool { return a.Entry == nil }
+		return &rundir.Snapshot{Agents: slices.DeleteFunc(definitions(w.Workflow.Agents()), inMemory)}, nil
 	}
 	recipe, err := r.redactJSON(w.Recipe)
 	manifest.Recipe = recipe
@@ -195,7 +197,8 @@ func (w *jobWork) endOf(r *Run, result compose.Result) *journal.RunEnd {
 	}
 	// After a stop or a pause, the code has not yet said what it makes of each failure.
 	if end.Error != nil && w.turns.life.Err() == nil {
-		end.Again = w.turns.unhandled(result.Culprits())
+		isOwnError := end.Error.Kind != journal.Unconverged && (w.script == nil || w.script.Final)
+		end.Again = w.turns.unhandled(result.Culprits(), isOwnError)
 		end.Final = w.script != nil && w.script.Final && len(end.Again) == 0
 	}
 	return end

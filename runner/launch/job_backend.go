@@ -29,16 +29,15 @@ type jobBackend struct {
 
 	mu    sync.Mutex
 	usage agent.Usage
-	// begun counts the turns of this life, those handed back included.
-	begun int
-	// failed holds each subagent whose last turn failed.
-	failed map[string]failedTurn
+	// failures are the failed turns of this life, those handed back included.
+	failures []*failedTurn
 }
 
 type failedTurn struct {
 	visit string
-	// begun is [jobBackend.begun] at its end.
-	begun int
+	given agent.Given
+	// isLast is set while no turn has begun since, and retried once the same task has had an answer.
+	isLast, retried bool
 }
 
 // Open implements [agent.Backend].
@@ -66,9 +65,9 @@ func (b *jobBackend) Keep(name string, fact any) error {
 }
 
 // AsksAgain implements [compose.Notebook].
-func (b *jobBackend) AsksAgain(subagent string) bool {
-	last := b.past.last[subagent]
-	return last != nil && !last.kept
+func (b *jobBackend) AsksAgain(visit string) bool {
+	t := b.past.byVisit[visit]
+	return t != nil && !t.kept
 }
 
 func (b *jobBackend) spend(usage agent.Usage) {
@@ -89,28 +88,33 @@ func (b *jobBackend) spent() agent.Usage {
 func (b *jobBackend) noteBegun() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.begun++
+	for _, failed := range b.failures {
+		failed.isLast = false
+	}
 }
 
-func (b *jobBackend) noteEnded(subagent, visit string, err error) {
+func (b *jobBackend) noteEnded(visit string, given agent.Given, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.failed == nil {
-		b.failed = map[string]failedTurn{}
-	}
-	delete(b.failed, subagent)
 	if errors.As(err, new(*agent.Failure)) {
-		b.failed[subagent] = failedTurn{visit, b.begun}
+		b.failures = append(b.failures, &failedTurn{visit: visit, given: given, isLast: true})
+	}
+	for _, failed := range b.failures {
+		if err == nil && failed.given.Prompt == given.Prompt && failed.given.System == given.System {
+			failed.retried = true
+		}
 	}
 }
 
-// unhandled returns the failed turns that a job which has failed did not go on from: those of the
-// culprits, and any after which no turn began, since code may wrap a failure past recognition.
-func (b *jobBackend) unhandled(culprits []string) (visits []string) {
+// unhandled returns the failed turns that a job which has failed did not go on from: the culprits, and any after
+// which no turn began. Code may wrap a failure past recognition, or throw it later. So when its error is
+// its own and has no culprit, they are all that it did not itself retry with success.
+func (b *jobBackend) unhandled(culprits []string, isOwnError bool) (visits []string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for subagent, turn := range b.failed {
-		if turn.begun == b.begun || slices.Contains(culprits, subagent) {
+	untraced := isOwnError && len(culprits) == 0
+	for _, turn := range b.failures {
+		if turn.isLast || slices.Contains(culprits, turn.visit) || untraced && !turn.retried {
 			visits = append(visits, turn.visit)
 		}
 	}

@@ -1,7 +1,9 @@
 package launch
 
 import (
+	"cmp"
 	"encoding/json"
+	"slices"
 	"sync"
 	"time"
 
@@ -22,8 +24,10 @@ type pastTurn struct {
 	kept bool
 	// paused is where it goes on from, if it does.
 	paused *journal.TurnPaused
-	// order is the place of its end in the journal.
-	order int
+	// began and order are the places of its start and of its end in the journal.
+	began, order int
+	// failedAt, unless 0, is the place of an end at which it failed, for a turn that is asked again.
+	failedAt int
 	// taken is set once a turn of this life is this one, and done is closed once that has its result.
 	taken bool
 	done  chan struct{}
@@ -33,27 +37,30 @@ type pastTurn struct {
 type pastTurns struct {
 	all     []*pastTurn
 	byGiven map[agent.Given][]*pastTurn
-	// last holds each subagent's last turn.
-	last  map[string]*pastTurn
-	facts map[string][]json.RawMessage
-	lives int
+	// byVisit holds the last turn at each visit, and last each subagent's.
+	byVisit, last map[string]*pastTurn
+	facts         map[string][]json.RawMessage
+	lives         int
 
-	// mu guards [pastTurn.taken].
+	// mu guards [pastTurn.taken], and all of a turn that is not taken.
 	mu sync.Mutex
 }
 
 func readPastTurns(entries []journal.Entry) *pastTurns {
-	past := &pastTurns{byGiven: map[agent.Given][]*pastTurn{}, last: map[string]*pastTurn{}, facts: map[string][]json.RawMessage{}}
 	byVisit := map[string]*pastTurn{}
+	past := &pastTurns{
+		byVisit: byVisit, byGiven: map[agent.Given][]*pastTurn{}, last: map[string]*pastTurn{}, facts: map[string][]json.RawMessage{},
+	}
 	for i, entry := range entries {
 		switch e := entry.(type) {
 		case *journal.LifeStart:
 			past.lives++
 		case *journal.Fact:
-			past.facts[e.Name] = append(past.facts[e.Name], e.Value)
+			past.recall(e)
 		case *journal.TurnStart:
 			if e.Given != nil {
 				byVisit[e.Path] = past.begin(byVisit[e.Path], e)
+				byVisit[e.Path].began = i
 			}
 		case *journal.TurnPaused:
 			if t := byVisit[e.Path]; t != nil {
@@ -67,11 +74,45 @@ func readPastTurns(entries []journal.Entry) *pastTurns {
 			for _, visit := range e.Again {
 				if t := byVisit[visit]; t != nil {
 					t.kept = false
+					t.failedAt = cmp.Or(t.failedAt, t.order)
 				}
 			}
 		}
 	}
 	return past
+}
+
+// outdatedFact lists the visits that [pastTurns.outdate] gave.
+const outdatedFact = "outdated"
+
+func (p *pastTurns) recall(fact *journal.Fact) {
+	p.facts[fact.Name] = append(p.facts[fact.Name], fact.Value)
+	var visits []string
+	if fact.Name != outdatedFact || json.Unmarshal(fact.Value, &visits) != nil {
+		return
+	}
+	for _, visit := range visits {
+		if t := p.byVisit[visit]; t != nil {
+			t.forget()
+		}
+	}
+}
+
+func (t *pastTurn) forget() { t.end, t.kept, t.paused = nil, false, nil }
+
+// outdate forgets the turns that saw the world without the effects of one that had failed, and has now ended well.
+// They are those that began after its failure and that the code has yet to ask for: it
+// has waited for this one, whereas any that does not depend on it was handed back at once.
+func (p *pastTurns) outdate(recovered *pastTurn) (visits []string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, t := range p.all {
+		if !t.taken && t.began > recovered.failedAt && p.byVisit[t.visit] == t {
+			t.forget()
+			visits = append(visits, t.visit)
+		}
+	}
+	return visits
 }
 
 // begin returns the turn that an entry starts. earlier is the last one at the same visit, or nil.
@@ -87,7 +128,7 @@ func (p *pastTurns) begin(earlier *pastTurn, e *journal.TurnStart) *pastTurn {
 		before.kept = true
 	}
 	// A turn that went on from a pause may have acted past that checkpoint.
-	t.end, t.kept, t.paused = nil, false, nil
+	t.forget()
 	p.last[t.subagent] = t
 	return t
 }
@@ -106,6 +147,30 @@ func (p *pastTurns) take(subagent string, given agent.Given) *pastTurn {
 // from goroutines of its own gets its names in any order, and must still not pay twice.
 func (p *pastTurns) takeAny(given agent.Given) *pastTurn {
 	return p.takeFirst(given, func(*pastTurn) bool { return true })
+}
+
+// takeLeftOver is [pastTurns.takeAny] for a first turn with a new name, as when a script's calls have
+// changed their order. It may as well be a new turn that is like another, which then has the first claim.
+func (p *pastTurns) takeLeftOver(given agent.Given) *pastTurn {
+	p.mu.Lock()
+	isLeft := slices.ContainsFunc(p.byGiven[given], func(t *pastTurn) bool { return !t.taken })
+	p.mu.Unlock()
+	if !isLeft {
+		return nil
+	}
+	time.Sleep(patience)
+	return p.takeAny(given)
+}
+
+// replaced returns what the finished turn at a visit was given, if no turn of this life is that one.
+func (p *pastTurns) replaced(visit string) (given agent.Given, ok bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	t := p.byVisit[visit]
+	if t == nil || t.taken || !t.kept {
+		return given, false
+	}
+	return t.given, true
 }
 
 func (p *pastTurns) takeFirst(given agent.Given, fits func(*pastTurn) bool) *pastTurn {
@@ -137,10 +202,10 @@ const patience = 200 * time.Millisecond
 // awaitEarlier holds a failure back until the turns that ended before it have been handed back. The code
 // may answer a failure by cutting other branches, which must then be as far as they were the first time.
 func (p *pastTurns) awaitEarlier(failed *pastTurn) {
-	for _, t := range p.all {
-		if !t.kept || t.order >= failed.order {
-			continue
-		}
+	p.mu.Lock()
+	earlier := slices.DeleteFunc(slices.Clone(p.all), func(t *pastTurn) bool { return !t.kept || t.order >= failed.order })
+	p.mu.Unlock()
+	for _, t := range earlier {
 		select {
 		case <-t.done:
 		case <-time.After(patience):

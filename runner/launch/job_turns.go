@@ -57,6 +57,9 @@ func (c *conversation) Ask(ctx context.Context, turn agent.Turn) agent.Result {
 	past := c.find(given)
 	c.turns++
 	turn.Visit = c.visitOf(past)
+	if past == nil {
+		c.sayWhyAgain(given)
+	}
 	c.noteBegun()
 	var result agent.Result
 	if past != nil && past.kept {
@@ -64,7 +67,8 @@ func (c *conversation) Ask(ctx context.Context, turn agent.Turn) agent.Result {
 	} else {
 		result = c.runTurn(ctx, turn, given, past)
 	}
-	c.noteEnded(c.name, turn.Visit, result.Err)
+	result.Visit = turn.Visit
+	c.noteEnded(turn.Visit, given, result.Err)
 	if past != nil {
 		close(past.done)
 	}
@@ -79,17 +83,31 @@ func stoppedTurn() error { return &agent.Failure{Kind: agent.Stopped, Message: "
 // find returns what an earlier life made of the next turn, or nil. A first turn also settles whose transcript this is.
 func (c *conversation) find(given agent.Given) *pastTurn {
 	past := c.past.take(c.spec.Name, given)
-	nameWasAnothers := past == nil && c.turns == 0 && c.session == nil && c.past.last[c.spec.Name] != nil
-	if !nameWasAnothers {
+	if past != nil || c.turns > 0 || c.session != nil {
 		return past
 	}
-	past = c.past.takeAny(given)
-	if past != nil {
-		c.spec.Name = past.subagent
+	nameWasAnothers := c.past.last[c.spec.Name] != nil
+	if nameWasAnothers {
+		past = c.past.takeAny(given)
 	} else {
+		past = c.past.takeLeftOver(given)
+	}
+	switch {
+	case past != nil:
+		c.spec.Name = past.subagent
+	case nameWasAnothers:
 		c.spec.Name = agent.LaterName(c.spec.Name, c.past.lives+1)
 	}
 	return past
+}
+
+// sayWhyAgain tells the displays when a new turn takes the place of one that the life's first lines called kept.
+func (c *conversation) sayWhyAgain(given agent.Given) {
+	visit := agent.TurnName(c.name, c.turns)
+	if before, ok := c.past.replaced(visit); ok && before != given {
+		text := visit + " is asked anew, since its " + given.Difference(before) + " has changed"
+		c.run.Events.Emit(agent.Event{Type: agent.Noted, Text: text})
+	}
 }
 
 func (c *conversation) visitOf(past *pastTurn) string {
@@ -183,6 +201,12 @@ func (c *conversation) runTurn(ctx context.Context, turn agent.Turn, given agent
 		end.Error.Kind = journal.Cancelled
 	default:
 		end.Absorbed = true // A person stopped just this subagent, and would not want it back.
+	}
+	hasEffects := c.spec.Agent.Writes() || len(turn.Tools) > 0
+	if end.OK && hasEffects && past != nil && past.failedAt > 0 {
+		if err := c.Keep(outdatedFact, c.past.outdate(past)); err != nil {
+			return agent.Result{Err: err}
+		}
 	}
 	return c.journaled(result, end)
 }

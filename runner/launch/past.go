@@ -48,6 +48,9 @@ func Newest(ctx context.Context, p *project.Project) (*rundir.Dir, error) {
 		if refusal == nil && NeedsProgram(dir) {
 			refusal = errors.New("only its own program can go on with it")
 		}
+		if refusal == nil && recipeIn(dir).Desk {
+			refusal = errors.New("it holds an assistant's calls, so it goes on only by its name")
+		}
 		if refusal == nil {
 			refusal = untracked(ctx, dir)
 		}
@@ -129,7 +132,7 @@ func Prune(ctx context.Context, dir *rundir.Dir) (kept string, err error) {
 	switch last := lastEnd(entries); {
 	case Resumable(dir, last) == nil && dir.Live():
 		return "it is live", nil
-	case Resumable(dir, last) == nil:
+	case Resumable(dir, last) == nil && !isIdleDesk(dir, entries):
 		return "it can be resumed", nil
 	}
 	err = untracked(ctx, dir)

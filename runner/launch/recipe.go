@@ -66,9 +66,12 @@ func RecipeOfSaved(saved script.Saved) *ScriptRecipe {
 }
 
 // IsScript reports whether a run is of a script.
-func IsScript(dir *rundir.Dir) bool {
-	var recipe Recipe
-	return json.Unmarshal(dir.Recipe, &recipe) == nil && recipe.Script != nil
+func IsScript(dir *rundir.Dir) bool { return recipeIn(dir).Script != nil }
+
+// recipeIn returns a run's recipe, which is empty when it has none that can be read.
+func recipeIn(dir *rundir.Dir) (recipe Recipe) {
+	_ = json.Unmarshal(dir.Recipe, &recipe)
+	return recipe
 }
 
 // complete settles, for a first life, what a later one must not decide anew.

@@ -27,6 +27,8 @@ func Resumable(dir *rundir.Dir, end *journal.RunEnd) error {
 		return runner.Refusef("the run is of `%s`, and the combo that made it could resume only a flow", dir.Flow)
 	case dir.Undone():
 		return runner.Refusef("the run's changes were taken back by `combo undo`")
+	case end != nil && len(end.Again) > 0:
+		return nil // Once those turns have answers, the code may come to another end.
 	case end != nil && end.Final:
 		return runner.Refusef("the script failed by itself, and the same answers would take it there again")
 	}

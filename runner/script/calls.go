@@ -24,7 +24,7 @@ type calls struct {
 // settled is the note that the script was told of a call's end.
 type settled struct {
 	Call int `json:"call"`
-	// Failed names the subagent, if the call failed.
+	// Failed is the visit of its turn, if that failed.
 	Failed string `json:"failed,omitempty"`
 }
 
@@ -92,8 +92,8 @@ func (c *calls) settle(ended Ended) error {
 		return nil
 	}
 	note := settled{Call: ended.Number}
-	if ended.Err != nil {
-		note.Failed = ended.Name
+	if failed := ended.Culprits(); len(failed) > 0 {
+		note.Failed = failed[0]
 	}
 	return c.notes.Add(note)
 }

@@ -17,6 +17,8 @@ const pageSize = 30
 
 // hall is the board and the claims of one run, with the rules that join them. It announces every action.
 type hall struct {
+	// deeds are the notes of earlier lives that still stand.
+	deeds []deed
 	Swarm
 
 	mu     sync.Mutex

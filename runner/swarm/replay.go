@@ -2,6 +2,7 @@ package swarm
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/combo-flows/combo/runner/compose"
 )
@@ -10,12 +11,15 @@ import (
 // calls of the tool. The board therefore comes back from notes: before the turns of a round
 // start, what the members did in it is done again, in the order in which it happened.
 
-// deed is one note: a round that began, a member's call in it, or the pause of a member's turn.
+// deed is one note: a round that began, a member's call in it, or how a member's turn in it ended.
 type deed struct {
 	Round  int    `json:"round"`
 	Member string `json:"member,omitempty"`
 	Call   *call  `json:"call,omitempty"`
 	Paused bool   `json:"paused,omitempty"`
+	Failed bool   `json:"failed,omitempty"`
+	// Recovered says that a turn which had failed has now ended well, so the later rounds are played anew.
+	Recovered bool `json:"recovered,omitempty"`
 }
 
 // call is the arguments of the tool.
@@ -38,10 +42,40 @@ func (h *hall) openNotes(scope *compose.Scope, goal string) (err error) {
 		return err
 	}
 	for _, d := range h.notes.Earlier {
-		h.lastRound = max(h.lastRound, d.Round)
+		h.recall(d)
 	}
 	h.silent = h.lastRound > 0
 	return nil
+}
+
+// recall takes a note into those that still stand.
+func (h *hall) recall(d deed) {
+	if !d.Recovered {
+		h.deeds = append(h.deeds, d)
+		h.lastRound = max(h.lastRound, d.Round)
+		return
+	}
+	failure := deed{Round: d.Round, Member: d.Member, Failed: true}
+	h.deeds = slices.DeleteFunc(h.deeds, func(earlier deed) bool { return earlier.Round > d.Round || earlier == failure })
+	h.lastRound, h.silent = d.Round, false
+}
+
+// noteEnd notes what a later life must know of how a member's turn in this round has ended.
+func (h *hall) noteEnd(member string, turn compose.Result) error {
+	end := deed{Round: h.round, Member: member}
+	hadFailed := slices.Contains(h.deeds, deed{Round: h.round, Member: member, Failed: true})
+	switch {
+	case turn.Halted():
+		end.Paused = true
+	case turn.Err != nil && !hadFailed:
+		end.Failed = true
+	case turn.Err == nil && hadFailed:
+		end.Recovered = true
+		h.recall(end)
+	default:
+		return nil
+	}
+	return h.notes.Add(end)
 }
 
 // catchUp brings the board to where the earlier lives left this round.
@@ -51,7 +85,7 @@ func (h *hall) catchUp() error {
 	if h.round > h.lastRound {
 		return h.notes.Add(deed{Round: h.round})
 	}
-	for _, d := range h.notes.Earlier {
+	for _, d := range h.deeds {
 		switch {
 		case d.Round != h.round:
 		case d.Paused:

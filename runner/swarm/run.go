@@ -116,10 +116,8 @@ func (r *run) playRound(ctx context.Context, goal string) (halt error) {
 	running.Wait()
 	r.turns = append(r.turns, turns...)
 	for i, turn := range turns {
-		if turn.Halted() {
-			// If this cannot be noted, a call that is like the turn's first gets that one's answer again.
-			_ = r.notes.Add(deed{Round: r.round, Member: playing[i].Name(), Paused: true})
-		}
+		unnoted := r.noteEnd(playing[i].Name(), turn)
+		halt = cmp.Or(halt, unnoted)
 		if turn.Halted() || turn.Err != nil && ctx.Err() != nil {
 			halt = cmp.Or(halt, turn.Err)
 		} else {

@@ -53,8 +53,11 @@ func (s *Server) runAgent(ctx context.Context, call *sdk.CallToolRequest, in age
 	}
 	if result.Usage.Turns > 0 {
 		e.SessionKey, e.Run, e.Usage = session.Key, d.Run.Dir.Name(), &result.Usage
-		if result.Err != nil {
+		switch {
+		case e.Paused != "":
 			e.Next = cmp.Or(e.Next, "What it did is kept: resume_flow finishes this turn, and a call with this session_key adds another.")
+		case e.Error != nil:
+			e.Next = "What it did is kept: a call with this session_key goes on from there."
 		}
 	}
 	return e.answer()
