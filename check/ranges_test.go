@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,7 +75,8 @@ func rewriteWant(t *testing.T, path, want string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	archive.Files[len(archive.Files)-1] = txtar.File{Name: "want", Data: []byte(want)}
+	archive.Files = slices.DeleteFunc(archive.Files, func(file txtar.File) bool { return file.Name == "want" })
+	archive.Files = append(archive.Files, txtar.File{Name: "want", Data: []byte(want)})
 	if err := os.WriteFile(path, txtar.Format(archive), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -79,7 +79,10 @@ func (a *app) listSteps(chain *launch.Chain, format string) error {
 		if step.From != "" {
 			from = "from " + step.From
 		}
-		rows = append(rows, append(row(strconv.Itoa(step.N), step.Name, from, step.Usage), styled.New(styled.Faint, styled.OneLine(step.Instruction)).Cut(60)))
+		rows = append(
+			rows,
+			append(row(strconv.Itoa(step.N), step.Name, from, step.Usage), styled.New(styled.Faint, styled.OneLine(step.Instruction)).Cut(60)),
+		)
 	}
 	a.stdout.Lines(styled.Table(append(rows, row("", "in all", "", chain.Total())))...)
 	return nil

@@ -89,7 +89,18 @@ func TestAShardGoesOnInAnotherClone(t *testing.T) {
 		}
 		return modeltest.Reply{Text: "done", Hang: r.N == 3}
 	})
-	args := []string{"experiment", "note", "--model", "lab/m", "--repeat", "4", "--run-dir", filepath.Join(t.TempDir(), "shard"), "--format", "json"}
+	args := []string{
+		"experiment",
+		"note",
+		"--model",
+		"lab/m",
+		"--repeat",
+		"4",
+		"--run-dir",
+		filepath.Join(t.TempDir(), "shard"),
+		"--format",
+		"json",
+	}
 	first := w.start(args...)
 	first.reaches(reached)
 	first.kill()
@@ -105,7 +116,10 @@ func TestAProviderThatPausesHoldsOnlyItsOwnCells(t *testing.T) {
 		}
 		return modeltest.Text("done")
 	})
-	table := tableOf(t, w.start("experiment", "note", "--model", "lab/m", "--model", "lab/unpriced", "--repeat", "2", "--format", "json").exits(3))
+	table := tableOf(
+		t,
+		w.start("experiment", "note", "--model", "lab/m", "--model", "lab/unpriced", "--repeat", "2", "--format", "json").exits(3),
+	)
 	var states []experiment.State
 	for _, cell := range table.Cells {
 		states = append(states, cell.State)

@@ -145,7 +145,11 @@ func restoreCut(t *testing.T, saved, folder string, entries int) {
 		t.Fatal(err)
 	}
 	cut := bytes.Join(slices.Collect(bytes.Lines(text))[:entries], nil)
-	err = errors.Join(os.RemoveAll(folder), os.CopyFS(folder, os.DirFS(saved)), os.WriteFile(filepath.Join(folder, "journal.jsonl"), cut, 0o600))
+	err = errors.Join(
+		os.RemoveAll(folder),
+		os.CopyFS(folder, os.DirFS(saved)),
+		os.WriteFile(filepath.Join(folder, "journal.jsonl"), cut, 0o600),
+	)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,11 +17,16 @@ func TestNoProcessOutlivesAJob(t *testing.T) {
 	// The pipe ends when the last process that holds it does.
 	const task = `> call bash {"command": "exec 3>pipe; sleep 600 & echo >&3; wait"}`
 	for _, args := range [][]string{
-		{"agent", "shell", task}, {"agent", "shell", task, "--session", "k"}, {"step", "shell", task}, {"swarm", task, "--agent", "shell", "--step"},
+		{"agent", "shell", task}, {"agent", "shell", task, "--session", "k"}, {"step", "shell", task},
+		{"swarm", task, "--agent", "shell", "--step"},
 	} {
 		t.Run(args[0], func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t, map[string]string{".pi/agents/shell.md": "---\nname: shell\ndescription: d\ntools: bash, board\n---\nGo.\n"}, obedient())
+			w := newWorld(
+				t,
+				map[string]string{".pi/agents/shell.md": "---\nname: shell\ndescription: d\ntools: bash, board\n---\nGo.\n"},
+				obedient(),
+			)
 			if err := syscall.Mkfifo(w.Path("pipe"), 0o600); err != nil {
 				t.Fatal(err)
 			}
@@ -45,7 +50,8 @@ func TestNoProcessOutlivesAJob(t *testing.T) {
 func TestAgentOnARealLocalModel(t *testing.T) {
 	url := modeltest.Local(t, "--predict", "80", "--repeat-penalty", "1.2", "--logit-bias", "2+4")
 	files := localFiles()
-	files["mood.json"] = `{"type": "object", "properties": {"mood": {"enum": ["happy", "sad"]}}, "required": ["mood"], "additionalProperties": false}`
+	files["mood.json"] = `{"type": "object", "properties": {"mood": {"enum": ["happy", "sad"]}},
+		"required": ["mood"], "additionalProperties": false}`
 	w := worldAt(t, files, url)
 	ask := func(args ...string) (answer string, promptTokens int) {
 		t.Helper()

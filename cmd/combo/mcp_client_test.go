@@ -41,7 +41,8 @@ func serve(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	server := exec.Command("combo", append([]string{"mcp"}, args...)...)
 	server.Dir, server.Stderr = ts.MkAbs("."), os.Stderr
-	for _, name := range []string{"PATH", "SYSTEMROOT", "TMPDIR", "HOME", "USERPROFILE", "LAB_KEY", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES"} {
+	for _, name := range []string{"PATH", "SYSTEMROOT", "TMPDIR", "HOME", "USERPROFILE", "LAB_KEY", "GIT_CONFIG_NOSYSTEM",
+		"GIT_CEILING_DIRECTORIES"} {
 		server.Env = append(server.Env, name+"="+ts.Getenv(name))
 	}
 	opened, err := connect(context.Background(), server, "", nil)
@@ -65,7 +66,10 @@ func call(ts *testscript.TestScript, negated bool, args []string) {
 			arguments[name] = value
 		}
 	}
-	result, err := (*ts.Value("session").(**sdk.ClientSession)).CallTool(context.Background(), &sdk.CallToolParams{Name: args[0], Arguments: arguments})
+	result, err := (*ts.Value("session").(**sdk.ClientSession)).CallTool(
+		context.Background(),
+		&sdk.CallToolParams{Name: args[0], Arguments: arguments},
+	)
 	ts.Check(err)
 	_, _ = ts.Stdout().Write([]byte(textOf(result)))
 	if result.IsError != negated {

@@ -19,7 +19,10 @@ func TestMCPQuestions(t *testing.T) {
   - { id: why, ask: "Why?" }
   - { id: tell, agent: scout, reads: [pick, sure, why] }
 `, "## look\n> say two colours\n## tell\n> echo\n")
-	maps.Copy(files, flowFile("many", "  - id: each\n    map: [a, b, c, d, e, f, g, h, i, j, k, l]\n    do:\n      - { id: why, ask: \"Why?\" }\n", ""))
+	maps.Copy(
+		files,
+		flowFile("many", "  - id: each\n    map: [a, b, c, d, e, f, g, h, i, j, k, l]\n    do:\n      - { id: why, ask: \"Why?\" }\n", ""),
+	)
 	accept := func(answer string) *sdk.ElicitResult {
 		return &sdk.ElicitResult{Action: "accept", Content: arguments{"answer": answer}}
 	}
@@ -64,14 +67,19 @@ func TestMCPRefusesAnAnswerToAnEarlierQuestion(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, flowFile("asks", "  - { id: one, ask: \"One?\" }\n  - { id: two, ask: \"Two?\" }\n", ""), obedient())
 	s := w.serve(newerProtocol, &sdk.ClientOptions{
-		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true}, Capabilities: &sdk.ClientCapabilities{Elicitation: &sdk.ElicitationCapabilities{}},
+		MultiRoundTrip: &sdk.MultiRoundTripOptions{
+			Disabled: true,
+		},
+		Capabilities: &sdk.ClientCapabilities{Elicitation: &sdk.ElicitationCapabilities{}},
 	})
 	params := &sdk.CallToolParams{Name: "run_flow", Arguments: arguments{"flow": "asks", "input": ""}}
 	first, err := s.CallTool(t.Context(), params)
 	if err != nil {
 		t.Fatal(err)
 	}
-	params.RequestState, params.InputResponses = first.RequestState, sdk.InputResponseMap{"question": &sdk.ElicitResult{Action: "accept", Content: arguments{"answer": "1"}}}
+	params.RequestState, params.InputResponses = first.RequestState, sdk.InputResponseMap{
+		"question": &sdk.ElicitResult{Action: "accept", Content: arguments{"answer": "1"}},
+	}
 	if second, err := s.CallTool(t.Context(), params); err != nil || !second.NeedsInput() {
 		t.Fatal(second, err)
 	}

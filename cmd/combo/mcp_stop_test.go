@@ -55,7 +55,8 @@ func stopCall(t *testing.T, how, tool string, in arguments) {
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
 	}
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.IOTransport{Reader: stdout, Writer: stdin}, nil)
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).
+		Connect(t.Context(), &sdk.IOTransport{Reader: stdout, Writer: stdin}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

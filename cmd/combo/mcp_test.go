@@ -24,11 +24,17 @@ type arguments = map[string]any
 const scriptMeta = `export const meta = { name: "s", description: "A test" };`
 
 func flowFile(name, nodes, sections string) map[string]string {
-	return map[string]string{".pi/flows/" + name + ".md": "---\nname: " + name + "\ndescription: A test\ninput: string\nnodes:\n" + nodes + "---\n" + sections}
+	return map[string]string{
+		".pi/flows/" + name + ".md": "---\nname: " + name + "\ndescription: A test\ninput: string\nnodes:\n" + nodes + "---\n" + sections,
+	}
 }
 
 func twoSteps() map[string]string {
-	return flowFile("two", "  - { id: first, agent: scout }\n  - { id: second, agent: scout, reads: [input] }\n", "## first\n> say paid\n## second\nGo on.\n")
+	return flowFile(
+		"two",
+		"  - { id: first, agent: scout }\n  - { id: second, agent: scout, reads: [input] }\n",
+		"## first\n> say paid\n## second\nGo on.\n",
+	)
 }
 
 // served is a client of `combo mcp` in a world.
@@ -110,7 +116,11 @@ func TestMCPRefusesAMissingCLI(t *testing.T) {
 	w.env = append(w.env, "PATH="+t.TempDir())
 	s := w.serve("", nil, "--model", "lab/m")
 	s.expect("run_agent", arguments{"label": "a", "prompt": "go", "profile": "away"}, "is not on the PATH")
-	s.expect("run_workflow", arguments{"name": "s", "script": scriptMeta + `await Promise.all([run_agent("go"), run_agent("go", { profile: "away" })])`}, "is not on the PATH")
+	s.expect(
+		"run_workflow",
+		arguments{"name": "s", "script": scriptMeta + `await Promise.all([run_agent("go"), run_agent("go", { profile: "away" })])`},
+		"is not on the PATH",
+	)
 	same(t, "the requests", len(w.server.Requests()), 0)
 }
 
@@ -146,9 +156,21 @@ func TestMCPProgress(t *testing.T) {
 		ProgressNotificationHandler: func(_ context.Context, r *sdk.ProgressNotificationClientRequest) { notes <- r.Params },
 	})
 	s.expect("run_flow", arguments{"flow": "two", "input": ""})
-	s.expect("run_workflow", arguments{"name": "s", "script": scriptMeta + `phase("Look"); log("a\x1b"); await run_agent("a", { label: "my file" })`})
+	s.expect(
+		"run_workflow",
+		arguments{"name": "s", "script": scriptMeta + `phase("Look"); log("a\x1b"); await run_agent("a", { label: "my file" })`},
+	)
 	s.expect("run_agent", arguments{"label": "mine", "prompt": "> call ls {}", "session_key": "k"})
-	wanted := []string{"two is the run 2", "✓ first", "✓ second", "── Look", `a\u001b`, "✓ my-file#1", "mine has the session_key k", "mine: ls {}"}
+	wanted := []string{
+		"two is the run 2",
+		"✓ first",
+		"✓ second",
+		"── Look",
+		`a\u001b`,
+		"✓ my-file#1",
+		"mine has the session_key k",
+		"mine: ls {}",
+	}
 	for last := map[any]float64{}; len(wanted) > 0; {
 		note := <-notes
 		if note.Progress <= last[note.ProgressToken] {
@@ -198,7 +220,11 @@ func BenchmarkMCP(b *testing.B) {
 	timed("run_agent", "run_agent", arguments{"label": "a", "prompt": "go"})
 	timed("run_flow of 2 turns", "run_flow", arguments{"flow": "two", "input": "go"})
 	timed("run_workflow of 1 turn", "run_workflow", arguments{"name": "s", "script": scriptMeta + `await run_agent("go")`})
-	timed("run_workflow of 100 turns", "run_workflow", arguments{"name": "s", "script": scriptMeta + `for (let i = 0; i < 100; i++) await run_agent("go")`})
+	timed(
+		"run_workflow of 100 turns",
+		"run_workflow",
+		arguments{"name": "s", "script": scriptMeta + `for (let i = 0; i < 100; i++) await run_agent("go")`},
+	)
 	timed("check_flow", "check_flow", arguments{"flow": "two"})
 	b.Run("start", func(b *testing.B) {
 		for b.Loop() {

@@ -74,6 +74,10 @@ func describeResume(run *launch.Run, add func(style styled.Style, label, text st
 		add(styled.Warning, "changed", styled.FirstOf(resumed.Changed, 8)+"; the run keeps what it started with")
 	}
 	if resumed.Head != "" {
-		add(styled.Warning, "moved", fmt.Sprintf("HEAD is at %.10s, and was at %.10s when the run started", resumed.Head, cmp.Or(run.Dir.Head, "no commit")))
+		add(
+			styled.Warning,
+			"moved",
+			fmt.Sprintf("HEAD is at %.10s, and was at %.10s when the run started", resumed.Head, cmp.Or(run.Dir.Head, "no commit")),
+		)
 	}
 }

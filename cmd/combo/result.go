@@ -10,8 +10,6 @@ import (
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
-	"github.com/combo-flows/combo/faults/styled"
-	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
@@ -90,13 +88,11 @@ type runResult struct {
 	Absorbed []journal.Absorbed `json:"absorbed,omitempty"`
 	Unlanded []journal.Copy     `json:"unlanded,omitempty"`
 	Usage    agent.Usage        `json:"usage"`
-
-	end *journal.RunEnd
 }
 
 // resultOf returns the result of a life that ended so. unmet is as [launch.Result.Unmet].
 func resultOf(f *flow.Flow, end *journal.RunEnd, unmet string) runResult {
-	r := runResult{OK: end.OK, Setback: end.Setback, Unmet: unmet, Absorbed: end.Absorbed, Unlanded: end.Unlanded, Usage: end.Usage, end: end}
+	r := runResult{OK: end.OK, Setback: end.Setback, Unmet: unmet, Absorbed: end.Absorbed, Unlanded: end.Unlanded, Usage: end.Usage}
 	if end.Output != nil {
 		r.Output = types.Marshal(end.Output, f.Output(), "")
 	}
@@ -113,9 +109,6 @@ func (r runResult) status() error {
 	}
 	return failedUnless(r.OK)
 }
-
-// lastLines says what the run absorbed and left on branches, and why it did not pass. It may be empty.
-func (r runResult) lastLines() []styled.Line { return plan.LastLines(r.end, r.Unmet) }
 
 // printOutput prints a run's output, a string bare, if it has one.
 func (a *app) printOutput(f *flow.Flow, output any) {

@@ -131,7 +131,12 @@ func requirePainted(w *world) {
 		"loft\npainted, coat 1\nend\n", "porch\npainted, coat 1\npainted, coat 2\nend\n", "gate\npainted, coat 1\nend\n",
 	})
 	state := w.state()
-	same(w.T, "what is left of the copies", []string{state["<copies>"], state["<worktrees>"], w.Git("branch", "--list", "combo-copy/*")}, []string{"[]", "1", ""})
+	same(
+		w.T,
+		"what is left of the copies",
+		[]string{state["<copies>"], state["<worktrees>"], w.Git("branch", "--list", "combo-copy/*")},
+		[]string{"[]", "1", ""},
+	)
 }
 
 func TestBuild(t *testing.T) {
@@ -158,12 +163,21 @@ func TestBuild(t *testing.T) {
 			checks = append(checks, end.Output)
 		}
 	}
-	same(t, "the checks", checks, []any{map[string]any{"passed": false, "report": "gate is bare\n"}, map[string]any{"passed": true, "report": ""}})
+	same(
+		t,
+		"the checks",
+		checks,
+		[]any{map[string]any{"passed": false, "report": "gate is bare\n"}, map[string]any{"passed": true, "report": ""}},
+	)
 	same(t, "the user's index and HEAD", w.Git("status", "--porcelain", "--branch"), "## main\n M gate.txt\n M loft.txt\n M porch.txt")
 	same(t, "the journaled requests", len(entriesOf[*journal.Request](w.journal())), len(w.server.Requests()))
 
 	w.Write("answers.yaml", w.start("show", "--format", "answers").exits(0).stdout.String())
-	if replay := w.start("dry-run", "build", "x", "--answers", "answers.yaml").exits(0); !strings.HasSuffix(replay.stdout.String(), run.stdout.String()) {
+	if replay := w.start("dry-run", "build", "x", "--answers", "answers.yaml").
+		exits(0); !strings.HasSuffix(
+		replay.stdout.String(),
+		run.stdout.String(),
+	) {
 		t.Errorf("the run's answers replay as:\n%s", &replay.stdout)
 	}
 }

@@ -37,7 +37,12 @@ func addStartFlags(cmd *cobra.Command) *startFlags {
 	flags.StringVar(&f.request.BaseURL, "base-url", "", "the `URL` of a Chat Completions server, which knows --model by its id")
 	f.life = addLifeFlags(cmd)
 	flags.StringVar(&f.from, "from-dir", "", "read flows, agents, skills and scripts from this `folder`'s .pi")
-	flags.BoolVar(&f.request.TrustProject, "trust-project", false, "let the project's files make a read-only flow or agent write or run things")
+	flags.BoolVar(
+		&f.request.TrustProject,
+		"trust-project",
+		false,
+		"let the project's files make a read-only flow or agent write or run things",
+	)
 	flags.StringVar(&f.request.RunDir, "run-dir", "", "keep the run in this new `folder`, in place of one in .pi/runs")
 	return f
 }
@@ -73,16 +78,29 @@ func addLifeFlags(cmd *cobra.Command) *lifeFlags {
 		return nil
 	})
 	flags.Func("max-tokens", "pause once the run has spent this `number` of tokens, or none", func(text string) (err error) {
-		f.chosen.Budget.MaxTokens, err = parseCap(text, "a whole number", func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) })
+		f.chosen.Budget.MaxTokens, err = parseCap(
+			text,
+			"a whole number",
+			func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) },
+		)
 		return err
 	})
 	flags.Func("max-cost", "pause once the run has spent this many `dollars`, or none", func(text string) (err error) {
-		f.chosen.Budget.MaxCost, err = parseCap(text, "a number of US dollars", func(text string) (float64, error) { return strconv.ParseFloat(text, 64) })
+		f.chosen.Budget.MaxCost, err = parseCap(
+			text,
+			"a number of US dollars",
+			func(text string) (float64, error) { return strconv.ParseFloat(text, 64) },
+		)
 		return err
 	})
 	countFlag(cmd, &f.chosen.Concurrency, "concurrency", "the most turns in flight, a `number` (default 12)")
 	countFlag(cmd, &f.chosen.MaxRequests, "max-requests", "pause when a turn has made this `number` of requests (default 200)")
-	flags.BoolVar(&f.chosen.AllowPiEdits, "allow-pi-edits", false, "let file tools change .pi, .agents, .mcp.json and the scripts that the flow runs")
+	flags.BoolVar(
+		&f.chosen.AllowPiEdits,
+		"allow-pi-edits",
+		false,
+		"let file tools change .pi, .agents, .mcp.json and the scripts that the flow runs",
+	)
 	return f
 }
 

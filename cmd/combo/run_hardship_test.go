@@ -53,7 +53,12 @@ func TestALiveRunIsLeftAlone(t *testing.T) {
 	// A stop keeps the edit that the coder had made, on a branch.
 	_ = run.Process.Signal(os.Interrupt)
 	run.exits(130, "did not land; its work is on the branch combo-copy/", "To go on: combo resume")
-	same(t, "the gate", w.Git("show", w.Git("branch", "--list", "combo-copy/*", "--format=%(refname)")+":gate.txt"), "gate\npainted, coat 1\nend")
+	same(
+		t,
+		"the gate",
+		w.Git("show", w.Git("branch", "--list", "combo-copy/*", "--format=%(refname)")+":gate.txt"),
+		"gate\npainted, coat 1\nend",
+	)
 	model.take()
 	stopped := len(w.journal())
 	w.start("resume").exits(0, "runs again  make/deliver#2/work[1]/pair#1/code\n")
@@ -168,7 +173,7 @@ func TestAFullDisk(t *testing.T) {
 	var disk syscall.Statfs_t
 	if *smallDisk == "" {
 		t.Skip("it needs -small-disk")
-	} else if err := syscall.Statfs(*smallDisk, &disk); err != nil || int64(disk.Blocks)*int64(disk.Bsize) > 64<<20 { //nolint:unconvert // Its type varies by system.
+	} else if err := syscall.Statfs(*smallDisk, &disk); err != nil || float64(disk.Blocks)*float64(disk.Bsize) > 64<<20 {
 		t.Fatalf("%s is not on a disk of at most 64 MB (%v)", *smallDisk, err)
 	}
 	t.Setenv("TMPDIR", *smallDisk)

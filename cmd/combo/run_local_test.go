@@ -46,7 +46,8 @@ func TestOnARealLocalModel(t *testing.T) {
 			s.expect("run_agent", arguments{"label": "ask", "prompt": prompt, "profile": "plain", "session_key": "k"}, `"completed"`)
 		}
 		s.expect("run_workflow", arguments{"name": "s", "script": scriptMeta + `return run_agent("Call submit.", { profile: "plain", schema: {
-			type: "object", properties: { mood: { enum: ["happy", "sad"] } }, required: ["mood"], additionalProperties: false } })`}, `"result":{"mood":`)
+			type: "object", properties: { mood: { enum: ["happy", "sad"] } },
+			required: ["mood"], additionalProperties: false } })`}, `"result":{"mood":`)
 	})
 	t.Run("write and check", func(t *testing.T) {
 		if _, output := run(t, "note", ""); !strings.Contains(string(output), `"passed": true`) {

@@ -57,7 +57,10 @@ func flagBuilder(r modeltest.Request) modeltest.Reply {
 	case has("Do the subtask") && has("Add the helper"):
 		const anchor = "// -- bool Value\n"
 		helper := "// IsSet reports whether a flag is true.\nfunc IsSet(b *bool) bool { return *b }\n\n"
-		return modeltest.Call("edit", map[string]any{"path": "bool.go", "edits": []any{map[string]any{"oldText": anchor, "newText": helper + anchor}}})
+		return modeltest.Call(
+			"edit",
+			map[string]any{"path": "bool.go", "edits": []any{map[string]any{"oldText": anchor, "newText": helper + anchor}}},
+		)
 	case has("Do the subtask"):
 		return modeltest.Call("write", map[string]any{"path": "trit.go", "content": "package pflag\n\ntype trit int\n"})
 	case has("Review the change"):

@@ -79,16 +79,17 @@ func (c sameTurns) files() map[string]string {
 		"note.txt":             "a note\n", "schema.json": c.schema, "turns.js": c.script(),
 	}
 	// A flow delegates only to agents that it names, so a branch that is never taken names the reader.
-	nodes := "  - { id: pick, choice: [{ when: input == 'never', do: [{ id: never, agent: reader }] }], default: [] }\n"
-	sections := "## never\nNever.\n"
+	var nodes, sections strings.Builder
+	nodes.WriteString("  - { id: pick, choice: [{ when: input == 'never', do: [{ id: never, agent: reader }] }], default: [] }\n")
+	sections.WriteString("## never\nNever.\n")
 	for i, task := range c.tasks {
-		nodes += fmt.Sprintf("  - id: turn%d\n    agent: %s\n    memory: flow\n", i, c.agent)
+		fmt.Fprintf(&nodes, "  - id: turn%d\n    agent: %s\n    memory: flow\n", i, c.agent)
 		if c.output != "" {
-			nodes += "    output: " + c.output + "\n"
+			nodes.WriteString("    output: " + c.output + "\n")
 		}
-		sections += fmt.Sprintf("## turn%d\n%s\n", i, task)
+		fmt.Fprintf(&sections, "## turn%d\n%s\n", i, task)
 	}
-	maps.Copy(files, flowFile("turns", nodes, sections))
+	maps.Copy(files, flowFile("turns", nodes.String(), sections.String()))
 	return files
 }
 
@@ -97,11 +98,11 @@ func (c sameTurns) script() string {
 	if c.schema != "" {
 		options = fmt.Sprintf(`{ profile: %q, schema: %s }`, c.agent, c.schema)
 	}
-	text := scriptMeta + "let last;"
+	lines := []string{scriptMeta, "let last"}
 	for _, task := range c.tasks {
-		text += fmt.Sprintf("last = await run_agent(%q, %s);", task, options)
+		lines = append(lines, fmt.Sprintf("last = await run_agent(%q, %s)", task, options))
 	}
-	return text + "return last"
+	return strings.Join(append(lines, "return last"), "\n")
 }
 
 func (c sameTurns) asFlow(w *world) string {

@@ -126,7 +126,14 @@ func (a *app) listScripts(p *project.Project, format string) error {
 			l.Error, style, out.OK = saved.Err.Error(), styled.Bad, false
 		}
 		out.Scripts = append(out.Scripts, l)
-		rows = append(rows, []styled.Line{styled.New(style, l.Name), styled.New(styled.Faint, string(l.Origin)), styled.New(styled.Plain, styled.OneLine(l.Description+l.Error))})
+		rows = append(
+			rows,
+			[]styled.Line{
+				styled.New(style, l.Name),
+				styled.New(styled.Faint, string(l.Origin)),
+				styled.New(styled.Plain, styled.OneLine(l.Description+l.Error)),
+			},
+		)
 	}
 	switch {
 	case format == formatJSON:

@@ -107,7 +107,10 @@ func (a *app) showPage(past *launch.Past) error {
 	if err != nil {
 		return err
 	}
-	return html.Write(a.stdout, html.Run{Name: past.Name(), Input: past.Input, Progress: past.Progress, Transcripts: slices.Collect(maps.Values(transcripts))})
+	return html.Write(
+		a.stdout,
+		html.Run{Name: past.Name(), Input: past.Input, Progress: past.Progress, Transcripts: slices.Collect(maps.Values(transcripts))},
+	)
 }
 
 func (a *app) showAnswers(ctx context.Context, past *launch.Past) error {

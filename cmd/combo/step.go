@@ -30,7 +30,8 @@ func (a *app) stepCommand() *cobra.Command {
 	asAgent := cmd.Flags().Bool("agent", false, "run the agent of that name, even if a flow has it too")
 	flags := addJobFlags(cmd)
 	flags.life.addAsk(cmd)
-	cmd.Flags().BoolVar(&flags.request.IncludeChanges, "include-changes", false, "let a flow's commit take work that was uncommitted before the step")
+	cmd.Flags().
+		BoolVar(&flags.request.IncludeChanges, "include-changes", false, "let a flow's commit take work that was uncommitted before the step")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		p, err := flags.settle(a, cmd)
 		if err = cmp.Or(refuseBlank(cmd, "from"), err); err != nil {
@@ -105,7 +106,11 @@ func (s *step) runFlow(ctx context.Context, name string) error {
 	}
 	f, request := checked.Flow, s.flags.request
 	if f.Input.Kind != types.KindString && s.handed.From != "" && s.input() != s.handed.Output {
-		return usagef("%s takes %s, so it gets the last output or an instruction, not both: leave the instruction out, or pass --from none", f.Name, f.Input)
+		return usagef(
+			"%s takes %s, so it gets the last output or an instruction, not both: leave the instruction out, or pass --from none",
+			f.Name,
+			f.Input,
+		)
 	}
 	request.Flow = name
 	if request.Input, err = parseInput(f, s.input()); err != nil {
@@ -141,7 +146,8 @@ func (s *step) standing(lived *life) styled.Line {
 	case lived.step > 0:
 		return styled.New(styled.Faint, fmt.Sprintf("step %d of the chain", lived.step))
 	case launch.Resumable(dir, lived.RunEnd) == nil:
-		return styled.New(styled.Plain, "The chain is as it was. Once the run is resumed to its end, a step takes its output with ").Add(styled.Accent, "--from "+dir.Name())
+		return styled.New(styled.Plain, "The chain is as it was. Once the run is resumed to its end, a step takes its output with ").
+			Add(styled.Accent, "--from "+dir.Name())
 	}
 	return styled.New(styled.Plain, "The chain is as it was.")
 }

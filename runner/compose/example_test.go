@@ -70,7 +70,10 @@ func ExampleReduce() {
 }
 
 func ExampleRoute() {
-	route := compose.Route{Router: saying("router", `{"option": "scout"}`), To: compose.Among(saying("coder", "Done."), saying("scout", "In cache.go."))}
+	route := compose.Route{
+		Router: saying("router", `{"option": "scout"}`),
+		To:     compose.Among(saying("coder", "Done."), saying("scout", "In cache.go.")),
+	}
 	result := newTeam().Run(context.Background(), route, "Where is the cache?")
 	fmt.Println(result.Name, result.Text)
 	// Output: scout#1 In cache.go.
@@ -91,7 +94,12 @@ func ExampleOrchestrate() {
 
 func ExampleInterview() {
 	interview := compose.Interview{
-		Interviewer: saying("interviewer", `{"question": {"question": "Where?", "options": [{"label": "in memory"}]}}`, `{}`, "Add a cache in memory."),
+		Interviewer: saying(
+			"interviewer",
+			`{"question": {"question": "Where?", "options": [{"label": "in memory"}]}}`,
+			`{}`,
+			"Add a cache in memory.",
+		),
 		Ask: func(_ context.Context, question compose.Question) (string, error) {
 			fmt.Println(question.Text)
 			return question.Options[0].Label, nil

@@ -24,7 +24,13 @@ func TestTheLibrarysManual(t *testing.T) {
 	var imports, mains string
 	for i, program := range programs {
 		name := fmt.Sprint("example", i)
-		writeText(t, strings.NewReplacer("package main", "package "+name, "func main()", "func Main()").Replace(program[1]), module, name, "main.go")
+		writeText(
+			t,
+			strings.NewReplacer("package main", "package "+name, "func main()", "func Main()").Replace(program[1]),
+			module,
+			name,
+			"main.go",
+		)
 		imports, mains = imports+fmt.Sprintf("import %q\n", "example.com/mine/"+name), mains+name+".Main()\n"
 	}
 	writeText(t, "package main\n"+imports+"func main() {\n"+mains+"}\n", module, "main.go")
@@ -32,7 +38,18 @@ func TestTheLibrarysManual(t *testing.T) {
 	writeText(t, strings.Replace(readText(t, root, "go.mod"), "github.com/combo-flows/combo", "example.com/mine", 1), module, "go.mod")
 	writeText(t, readText(t, root, "go.sum"), module, "go.sum")
 	offline := append(os.Environ(), "GOPROXY=off", "GOWORK=off")
-	output(t, module, offline, "go", "mod", "edit", "-require", "github.com/combo-flows/combo@v0.0.0", "-replace", "github.com/combo-flows/combo="+root)
+	output(
+		t,
+		module,
+		offline,
+		"go",
+		"mod",
+		"edit",
+		"-require",
+		"github.com/combo-flows/combo@v0.0.0",
+		"-replace",
+		"github.com/combo-flows/combo="+root,
+	)
 	output(t, module, offline, "go", "build", "-buildvcs=false", "-o", "mine.exe")
 
 	server := modeltest.Serve(t, func(r modeltest.Request) modeltest.Reply {
@@ -41,10 +58,22 @@ func TestTheLibrarysManual(t *testing.T) {
 		}
 		return modeltest.Text("Done.")
 	})
-	writeText(t, fmt.Sprintf(`{"providers": {"lab": {"baseUrl": %q, "models": [{"id": "m"}]}}}`, server.URL), home, ".pi", "agent", "models.json")
+	writeText(
+		t,
+		fmt.Sprintf(`{"providers": {"lab": {"baseUrl": %q, "models": [{"id": "m"}]}}}`, server.URL),
+		home,
+		".pi",
+		"agent",
+		"models.json",
+	)
 	writeText(t, `{"defaultProvider": "lab", "defaultModel": "m"}`, home, ".pi", "agent", "settings.json")
 	writeText(t, "", module, ".pi", "keep")
-	printed := output(t, module, []string{"HOME=" + home, "USERPROFILE=" + home, "SYSTEMROOT=" + os.Getenv("SYSTEMROOT")}, filepath.Join(module, "mine.exe"))
+	printed := output(
+		t,
+		module,
+		[]string{"HOME=" + home, "USERPROFILE=" + home, "SYSTEMROOT=" + os.Getenv("SYSTEMROOT")},
+		filepath.Join(module, "mine.exe"),
+	)
 	for _, program := range programs {
 		for _, line := range strings.Split(program[1], "// Prints: ")[1:] {
 			if want, _, _ := strings.Cut(line, "\n"); !strings.Contains(printed, want) {

@@ -84,11 +84,11 @@ func within(ctx context.Context, scope *Scope, workflow Workflow, input string) 
 func (s *Scope) take(ctx context.Context, a Agent) (subagent *Subagent, release func() error, err error) {
 	keeper := &s.workflow
 	declared := Lifetime(a.Definition.Lifetime)
-	switch cmp.Or(a.Lifetime, declared) {
+	switch cmp.Or(a.Lifetime, declared, PerTask) {
 	case PerWorkflow:
 	case PerSession:
 		keeper = cmp.Or(s.session, keeper)
-	default:
+	case PerTask:
 		subagent, err = s.Spawn(ctx, a)
 		return subagent, func() error { return subagent.Close() }, err
 	}

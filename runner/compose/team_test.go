@@ -85,7 +85,12 @@ func TestOptionsReachEachTurn(t *testing.T) {
 	own.Dir, own.Model = "its", "p/its"
 	compose.NewTeam(pool, compose.Options{Dir: "all", Timeout: time.Hour}).Run(t.Context(), compose.Chain{named("a"), own}, "go")
 	compose.NewTeam(pool, compose.Options{Model: "p/all"}).Run(t.Context(), own, "go")
-	same(t, "turns", got, []agent.Turn{{Dir: "all", Timeout: time.Hour}, {Dir: "its", Model: "p/its", Timeout: time.Hour}, {Dir: "its", Model: "p/all"}})
+	same(
+		t,
+		"turns",
+		got,
+		[]agent.Turn{{Dir: "all", Timeout: time.Hour}, {Dir: "its", Model: "p/its", Timeout: time.Hour}, {Dir: "its", Model: "p/all"}},
+	)
 }
 
 func TestAWriterHasItsTreeToItself(t *testing.T) {
@@ -139,7 +144,12 @@ func TestAMistakeAnywhereIsRefusedBeforeAnyTurn(t *testing.T) {
 		"questions cannot be ": compose.Interview{Interviewer: a, Ask: ask, MaxQuestions: -1},
 	} {
 		r := newRig(t, obey, nil)
-		if result := r.Run(t.Context(), compose.Chain{a, mistake}, "go"); !result.Halted() || !strings.Contains(result.Err.Error(), want) || len(r.asked) > 0 {
+		if result := r.Run(
+			t.Context(),
+			compose.Chain{a, mistake},
+			"go",
+		); !result.Halted() || !strings.Contains(result.Err.Error(), want) ||
+			len(r.asked) > 0 {
 			t.Errorf("after %v, the error is %v, want %q", r.asked, result.Err, want)
 		}
 	}
@@ -159,7 +169,10 @@ func everyKind(last compose.Agent) map[string]compose.Workflow {
 		"reduce":      compose.Reduce{From: fan, By: a},
 		"route":       compose.Route{Router: saying("router", `{"option": "last"}`), To: compose.Among(a, last)},
 		"orchestrate": compose.Orchestrate{Planner: planner, Workers: compose.Among(last), Synthesiser: a, Concurrency: 1},
-		"interview":   compose.Interview{Interviewer: interviewer, Ask: func(context.Context, compose.Question) (string, error) { return "", nil }},
+		"interview": compose.Interview{
+			Interviewer: interviewer,
+			Ask:         func(context.Context, compose.Question) (string, error) { return "", nil },
+		},
 	}
 }
 
@@ -182,7 +195,12 @@ func TestAPauseIsNoFailure(t *testing.T) {
 	for name, workflow := range everyKind(saying("last", "done")) {
 		r := newRig(t, obey, agent.NewCap(0, 1))
 		result := r.Run(t.Context(), workflow, "go")
-		same(t, name, []any{errors.As(result.Err, new(*agent.Pause)), result.Usage.Cost, result.Parts[0].Usage.Turns}, []any{true, agent.Figure(1), 1})
+		same(
+			t,
+			name,
+			[]any{errors.As(result.Err, new(*agent.Pause)), result.Usage.Cost, result.Parts[0].Usage.Turns},
+			[]any{true, agent.Figure(1), 1},
+		)
 	}
 }
 

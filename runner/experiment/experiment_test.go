@@ -90,7 +90,10 @@ func (d driver) Run(ctx context.Context, work *agent.Work) (agent.Reply, error) 
 
 func setUp(t testing.TB, turn driver) (gittest.Repo, *project.Project, Request) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
-	repo := gittest.New(t, map[string]string{".pi/flows/f.md": "---\nname: f\ndescription: d\ninput: string\nnodes: [{ id: go, agent: coder }]\n---\n## go\nGo.\n"})
+	repo := gittest.New(
+		t,
+		map[string]string{".pi/flows/f.md": "---\nname: f\ndescription: d\ninput: string\nnodes: [{ id: go, agent: coder }]\n---\n## go\nGo.\n"},
+	)
 	request := Request{Request: launch.Request{Flow: "f", Input: ""}, Models: []string{"a", "b"}, Repeat: 2}
 	request.Drivers = map[string]agent.Driver{agent.Native: turn}
 	return repo, must(project.Open(project.Options{Dir: repo.Dir, Home: t.TempDir(), UserDir: t.TempDir()})), request
@@ -115,7 +118,10 @@ func TestCancelledCellsKeepTheirWorkAndLeaveNothing(t *testing.T) {
 		cancel()
 	}()
 	request.Parallel = 2
-	if table := must(must(Start(ctx, p, request)).Run(ctx, Watch{})); len(table.Missing) != 4 || strings.Contains(repo.Git("worktree", "list"), "\n") {
+	if table := must(
+		must(Start(ctx, p, request)).Run(ctx, Watch{}),
+	); len(table.Missing) != 4 ||
+		strings.Contains(repo.Git("worktree", "list"), "\n") {
 		t.Errorf("the cancel left %+v and %s", table.Cells, repo.Git("worktree", "list"))
 	}
 	var logs []string

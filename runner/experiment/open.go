@@ -124,7 +124,11 @@ func (e *Experiment) adopt(ctx context.Context, path string, budget journal.Budg
 		differ = "shard"
 	}
 	if differ != "" {
-		return runner.Refusef("%s holds another experiment, which differs in: %s. Name a new folder, or go on with that one with --resume", path, differ)
+		return runner.Refusef(
+			"%s holds another experiment, which differs in: %s. Name a new folder, or go on with that one with --resume",
+			path,
+			differ,
+		)
 	}
 	e.Tag, e.Budget = earlier.Tag, launch.WithCaps(earlier.Budget, budget)
 	return nil

@@ -33,7 +33,11 @@ func (s Agents) Get(name string) compose.Agent {
 	for _, a := range s.catalog.Agents() {
 		names = append(names, a.Name)
 	}
-	fault := faults.Fault{Code: faults.UnknownAgent, Message: fmt.Sprintf("there is no agent `%s`", name), Hint: "`combo agents` lists those that there are"}
+	fault := faults.Fault{
+		Code:    faults.UnknownAgent,
+		Message: fmt.Sprintf("there is no agent `%s`", name),
+		Hint:    "`combo agents` lists those that there are",
+	}
 	if near, ok := faults.Nearest(name, names); ok {
 		fault.Hint = "did you mean `" + near + "`?"
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner"
+	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/internal/git"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/rundir"
@@ -85,11 +86,14 @@ func wroteSince(dir *rundir.Dir, since time.Time) bool {
 		return err != nil || record.WroteAt().After(since)
 	}
 	// With no record, as outside git, a run is taken to have written if one of its agents called a tool that can.
-	return dir.CreatedAt.After(since) && calledWriter(dir)
+	if !dir.CreatedAt.After(since) {
+		return false
+	}
+	transcripts, _ := dir.ReadTranscripts() // What cannot be read shows no call.
+	return calledWriter(transcripts)
 }
 
-func calledWriter(dir *rundir.Dir) bool {
-	transcripts, _ := dir.ReadTranscripts() // What cannot be read shows no call.
+func calledWriter(transcripts map[string][]agent.Entry) bool {
 	for _, entries := range transcripts {
 		for _, entry := range entries {
 			if m := entry.Message; m != nil && !m.Failed && catalog.ToolWrites(m.Tool) {

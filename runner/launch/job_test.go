@@ -83,7 +83,8 @@ func TestAModelDeepInAWorkflowIsCheckedFirst(t *testing.T) {
 func TestACancelledJobLeavesItsAnswersAndNothingElse(t *testing.T) {
 	p := shadowing(t)
 	scout, member := launch.ProjectAgents(p).Get("scout"), launch.ProjectAgents(p).Get("member").With("<hang>")
-	for _, hanging := range []compose.Workflow{member, launch.Session{Key: "k", Agent: member}, swarm.Swarm{Members: []compose.Agent{member, member}}} {
+	for _, hanging := range []compose.Workflow{member, launch.Session{Key: "k", Agent: member},
+		swarm.Swarm{Members: []compose.Agent{member, member}}} {
 		synctest.Test(t, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
@@ -95,7 +96,13 @@ func TestACancelledJobLeavesItsAnswersAndNothingElse(t *testing.T) {
 					outputs = append(outputs, end.Output)
 				}
 			}
-			if got := fmt.Sprintln(result.Error.Kind, result.Usage.Cost, outputs, run.Pool.Live(), run.Dir.Live()); got != "stopped 1 [1] [] false\n" {
+			if got := fmt.Sprintln(
+				result.Error.Kind,
+				result.Usage.Cost,
+				outputs,
+				run.Pool.Live(),
+				run.Dir.Live(),
+			); got != "stopped 1 [1] [] false\n" {
 				t.Errorf("%T left %s", hanging, got)
 			}
 		})
@@ -142,7 +149,11 @@ func TestASessionKeepsWhatAKilledTurnWrote(t *testing.T) {
 		session := launch.Session{Key: "k", Agent: launch.ProjectAgents(p).Get("scout")}
 		runJob(t.Context(), t, p, session)
 		killed := must(rundir.OpenSession(p.Root, "k"))
-		unended := agent.Entry{N: len(killed.Earlier) + 1 + gap, Type: agent.MessageEntry, Message: &agent.Message{Role: agent.UserRole, Text: "go"}}
+		unended := agent.Entry{
+			N:       len(killed.Earlier) + 1 + gap,
+			Type:    agent.MessageEntry,
+			Message: &agent.Message{Role: agent.UserRole, Text: "go"},
+		}
 		if err := errors.Join(killed.Append(unended), killed.Close()); err != nil {
 			t.Fatal(err)
 		}
@@ -172,7 +183,14 @@ func TestStepsThatEndTogetherAllJoinTheChain(t *testing.T) {
 func BenchmarkJobOf1000Turns(b *testing.B) {
 	p, tasks := shadowing(b), make([]string, 1000)
 	for b.Loop() {
-		if _, result := runJob(b.Context(), b, p, compose.Each(launch.ProjectAgents(p).Get("scout"), tasks...)); result.Total.Turns != len(tasks) {
+		if _, result := runJob(
+			b.Context(),
+			b,
+			p,
+			compose.Each(launch.ProjectAgents(p).Get("scout"), tasks...),
+		); result.Total.Turns != len(
+			tasks,
+		) {
 			b.Fatal(result.Work.Err)
 		}
 	}

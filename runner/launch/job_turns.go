@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"reflect"
 	"strconv"
@@ -202,13 +203,27 @@ func (c *conversation) runTurn(ctx context.Context, turn agent.Turn, given agent
 	default:
 		end.Absorbed = true // A person stopped just this subagent, and would not want it back.
 	}
-	hasEffects := c.spec.Agent.Writes() || len(turn.Tools) > 0
-	if end.OK && hasEffects && past != nil && past.failedAt > 0 {
+	if end.OK && past != nil && past.failedAt > 0 && c.mayHaveActed(turn) {
 		if err := c.Keep(outdatedFact, c.past.outdate(past)); err != nil {
 			return agent.Result{Err: err}
 		}
 	}
 	return c.journaled(result, end)
+}
+
+// mayHaveActed reports whether a turn that has ended can have changed what other turns see, other than by its answer.
+func (c *conversation) mayHaveActed(turn agent.Turn) bool {
+	switch {
+	case len(turn.Tools) > 0:
+		return true // They are the workflow's own, as a swarm's board is.
+	case !c.spec.Agent.Writes():
+		return false
+	case c.spec.Agent.Backend != agent.Native:
+		return true
+	}
+	transcripts, err := c.run.Dir.ReadTranscripts()
+	maps.DeleteFunc(transcripts, func(name string, _ []agent.Entry) bool { return !agent.IsWithin(name, c.spec.Name) })
+	return err != nil || calledWriter(transcripts)
 }
 
 // prepare opens the pool's subagent, and makes a turn go on from what an earlier life did of it.

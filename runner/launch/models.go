@@ -111,7 +111,10 @@ func (r *Run) resolveModel(ctx context.Context, a *catalog.Agent, name string) (
 		r.pinDefaultModel(use.Model)
 	}
 	if use.Unpriced && r.budget.MaxCost > 0 {
-		return use, fmt.Errorf("the price of %s is not known, so --max-cost cannot be kept: give it a `cost` in models.json, or use --max-tokens", model.Name)
+		return use, fmt.Errorf(
+			"the price of %s is not known, so --max-cost cannot be kept: give it a `cost` in models.json, or use --max-tokens",
+			model.Name,
+		)
 	}
 	return use, nil
 }

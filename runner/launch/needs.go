@@ -187,7 +187,11 @@ func (n *needs) dirtyTree(ctx context.Context, repo *git.Repo) ([]faults.Fault, 
 	if len(paths) > 1 {
 		what += " and " + styled.Count(len(paths)-1, "other file")
 	}
-	fault := n.commit.fault(faults.DirtyTree, "would take your uncommitted work with it: "+what, "commit or stash it, or pass --include-changes")
+	fault := n.commit.fault(
+		faults.DirtyTree,
+		"would take your uncommitted work with it: "+what,
+		"commit or stash it, or pass --include-changes",
+	)
 	findings.Relate(&fault, n.writer.Decl, "this agent writes")
 	return []faults.Fault{fault}, nil
 }

@@ -134,7 +134,12 @@ func (f folder) list() ([]Saved, error) {
 		}
 		saved := f.read(file.Name())
 		if i := slices.IndexFunc(found, func(other Saved) bool { return other.Name == saved.Name }); i >= 0 {
-			found[i].Script, found[i].Err = nil, fmt.Errorf("%s and %s are both named %q", faults.ShortPath(found[i].Path), faults.ShortPath(saved.Path), saved.Name)
+			found[i].Script, found[i].Err = nil, fmt.Errorf(
+				"%s and %s are both named %q",
+				faults.ShortPath(found[i].Path),
+				faults.ShortPath(saved.Path),
+				saved.Name,
+			)
 		} else {
 			found = append(found, saved)
 		}

@@ -18,7 +18,8 @@ func shelf(t *testing.T) (script.Store, string) {
 	for path, name := range map[string]string{
 		"user/workflows/a.js": "mine", "user/workflows/both.js": "both", "repo/.pi/workflows/other.js": "both",
 		"repo/.pi/workflows/1.js": "twin", "repo/.pi/workflows/2.js": "twin", "repo/.pi/workflows/broken.js": "Not A Name",
-		"repo/.pi/workflows/.#lock.js": "hidden", "repo/.pi/workflows/notes.txt": "text", "repo/.pi/workflows/old/deep.js": "deep", "repo/outside.js": "outside",
+		"repo/.pi/workflows/.#lock.js": "hidden", "repo/.pi/workflows/notes.txt": "text", "repo/.pi/workflows/old/deep.js": "deep",
+		"repo/outside.js": "outside",
 	} {
 		path = filepath.Join(root, path)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

@@ -70,7 +70,11 @@ func Parse(file *source.File) (*Script, error) {
 	s := &Script{File: file, export: start[2]}
 	meta := objectAt(file.Text[start[4]:])
 	if meta == nil || !isLiteral(meta) {
-		return nil, mistakeAt(file, start[4], fmt.Sprintf("meta is a plain literal of up to %d KiB, with no name or call in it, such as: %s", maxMetaBytes>>10, metaExample))
+		return nil, mistakeAt(
+			file,
+			start[4],
+			fmt.Sprintf("meta is a plain literal of up to %d KiB, with no name or call in it, such as: %s", maxMetaBytes>>10, metaExample),
+		)
 	}
 	s.Name, s.Description = textField(meta, "name"), strings.TrimSpace(textField(meta, "description"))
 	switch {

@@ -77,10 +77,11 @@ func (o *obedient) Run(ctx context.Context, work *agent.Work) (agent.Reply, erro
 func options(driver agent.Driver) script.Options {
 	pool := agent.NewPool(agent.Config{Drivers: map[string]agent.Driver{agent.Native: driver}})
 	var whole *compose.Scope
-	compose.NewTeam(pool, compose.Options{}).Run(context.Background(), compose.Func(func(_ context.Context, scope *compose.Scope, _ string) compose.Result {
-		whole = scope
-		return compose.Result{}
-	}), "")
+	compose.NewTeam(pool, compose.Options{}).
+		Run(context.Background(), compose.Func(func(_ context.Context, scope *compose.Scope, _ string) compose.Result {
+			whole = scope
+			return compose.Result{}
+		}), "")
 	return script.Options{
 		Engine: []string{os.Args[0], "engine"}, Scope: whole, Args: []byte(`{"files": ["a", "b"]}`), Cwd: "/project",
 		Profile: func(_ context.Context, name string) (compose.Agent, error) {
@@ -150,15 +151,16 @@ func TestLimits(t *testing.T) {
 		limits     script.Limits
 		calls      int
 	}{
-		"loop":              {`for (;;) {}`, "endless loop", brief, 0},
-		"loop of promises":  {`for (;;) await null`, "endless loop", brief, 0},
-		"loop of logs":      {`for (;;) log("again")`, "endless loop", brief, 0},
-		"loop in a regexp":  {`return /^(?=a)(a+)+$/.test("a".repeat(60) + "b")`, "endless loop", brief, 0},
-		"growing list":      {`const all = []; for (;;) all.push("x".repeat(1e5) + all.length)`, "its 32 MiB", small, 0},
-		"doubling string":   {`await run_agent("paid"); let s = "x"; for (;;) s = [s, s].join("")`, "its 32 MiB", small, 1},
-		"one huge buffer":   {`return new Uint8Array(2 ** 33).length`, "its 32 MiB", small, 0},
-		"long result":       {`return "x".repeat(9e6)`, "longer than 8 MiB", script.Limits{Busy: time.Minute}, 0},
-		"calls in a row":    {`for (;;) try { await run_agent("a") } catch {}`, "t.js:2:31: the script was ended: it may call run_agent at most 1000 times", script.Limits{}, 1000},
+		"loop":             {`for (;;) {}`, "endless loop", brief, 0},
+		"loop of promises": {`for (;;) await null`, "endless loop", brief, 0},
+		"loop of logs":     {`for (;;) log("again")`, "endless loop", brief, 0},
+		"loop in a regexp": {`return /^(?=a)(a+)+$/.test("a".repeat(60) + "b")`, "endless loop", brief, 0},
+		"growing list":     {`const all = []; for (;;) all.push("x".repeat(1e5) + all.length)`, "its 32 MiB", small, 0},
+		"doubling string":  {`await run_agent("paid"); let s = "x"; for (;;) s = [s, s].join("")`, "its 32 MiB", small, 1},
+		"one huge buffer":  {`return new Uint8Array(2 ** 33).length`, "its 32 MiB", small, 0},
+		"long result":      {`return "x".repeat(9e6)`, "longer than 8 MiB", script.Limits{Busy: time.Minute}, 0},
+		"calls in a row": {`for (;;) try { await run_agent("a") } catch {}`,
+			"t.js:2:31: the script was ended: it may call run_agent at most 1000 times", script.Limits{}, 1000},
 		"calls all at once": {`await pipeline([...Array(1001)], () => run_agent("a"))`, "at most 1000 times", script.Limits{}, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -166,7 +168,10 @@ func TestLimits(t *testing.T) {
 			o := options(&obedient{})
 			o.Limits = c.limits
 			result := run(t.Context(), meta+c.body, o)
-			if failure, ok := errors.AsType[*agent.Failure](result.Err); !ok || failure.Kind != script.Limit || !strings.Contains(failure.Message, c.says) {
+			if failure, ok := errors.AsType[*agent.Failure](
+				result.Err,
+			); !ok || failure.Kind != script.Limit ||
+				!strings.Contains(failure.Message, c.says) {
 				t.Errorf("it ended with %v, want a limit that says %q", result.Err, c.says)
 			}
 			if len(result.Calls) != c.calls || len(result.Logs) > 1001 {
@@ -182,7 +187,10 @@ func TestCancelStopsTheAgentsAndKeepsWhatEnded(t *testing.T) {
 		o := options(&obedient{})
 		o.Note = func(_, _ string) { cancel(io.EOF) }
 		result := run(ctx, meta+`run_agent("await never"); await run_agent("paid"); phase("next");`+then, o)
-		if got := describe(result); !strings.HasPrefix(got, "call general-purpose: stopped\ncall general-purpose: paid\n") || !strings.HasSuffix(got, "stopped: t.js: the script was stopped\n") {
+		if got := describe(
+			result,
+		); !strings.HasPrefix(got, "call general-purpose: stopped\ncall general-purpose: paid\n") ||
+			!strings.HasSuffix(got, "stopped: t.js: the script was stopped\n") {
 			t.Errorf("after %s:\n%.300s", then, got)
 		}
 	}
@@ -195,7 +203,8 @@ func TestSavedFormsOfAFileRunAlike(t *testing.T) {
 		utf16 = append(utf16, byte(r), byte(r>>8))
 	}
 	want := describe(run(t.Context(), text, options(&obedient{})))
-	for _, form := range []string{"\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"), string(utf16), strings.Replace(text, "export ", "export\u00a0", 1)} {
+	for _, form := range []string{"\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"),
+		string(utf16), strings.Replace(text, "export ", "export\u00a0", 1)} {
 		if got := describe(run(t.Context(), form, options(&obedient{}))); got != want || !strings.Contains(got, "t.js:6:") {
 			t.Errorf("%.20q gives %q, want %q", form, got, want)
 		}
@@ -204,7 +213,9 @@ func TestSavedFormsOfAFileRunAlike(t *testing.T) {
 
 func TestACommentReadsNoSourceMap(t *testing.T) {
 	comment := "\n//# sourceMappingURL=file://" + filepath.ToSlash(filepath.Join(t.TempDir(), "absent.map"))
-	if got := describe(run(t.Context(), fmt.Sprintf("%sreturn eval(%q)%s", meta, "1"+comment, comment), options(&obedient{}))); got != "returns 1\n" {
+	if got := describe(
+		run(t.Context(), fmt.Sprintf("%sreturn eval(%q)%s", meta, "1"+comment, comment), options(&obedient{})),
+	); got != "returns 1\n" {
 		t.Error(got)
 	}
 }

@@ -180,5 +180,8 @@ func pageText(reader string, page []Post, waiting int) string {
 	if waiting > 0 {
 		parts = append(parts, fmt.Sprintf("Posts that still wait for a read: %d.", waiting))
 	}
-	return cmp.Or(strings.Join(parts, "\n\n"), "Nothing new. What the others post will be at the top of your next turn, so do not wait for it.")
+	return cmp.Or(
+		strings.Join(parts, "\n\n"),
+		"Nothing new. What the others post will be at the top of your next turn, so do not wait for it.",
+	)
 }

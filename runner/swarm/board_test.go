@@ -26,7 +26,8 @@ func TestTheRulesOfTheBoard(t *testing.T) {
 		"mail": {Swarm{}, [][3]string{
 			{"a", hello + `, "to": "z"`, "! `to` names one other member, or is left out; the members are a, b, c"},
 			{"a", hello + `, "to": "a"`, "! `to` names"}, {"a", hello + `, "to": "b", "kind": "result"`, "! a result or an answer is for everybody"},
-			{"a", hello + `, "to": "b"`, "p1"}, {"c", read, "Nothing new"}, {"c", hello + `, "re": "p1"`, "! there is no post"}, {"b", read, "from a to b"},
+			{"a", hello + `, "to": "b"`, "p1"}, {"c", read, "Nothing new"}, {"c", hello + `, "re": "p1"`, "! there is no post"},
+			{"b", read, "from a to b"},
 		}},
 		"answers come first": {Swarm{}, [][3]string{
 			{"a", hello, "p1"}, {"c", hello, "p2"}, {"b", hello + `, "re": "p9"`, `! there is no post "p9"`}, {"b", hello + `, "re": "p1"`, "p3"},
@@ -37,16 +38,21 @@ func TestTheRulesOfTheBoard(t *testing.T) {
 			{"b", hello, "p2"}, {"a", hello + `, "kind": "result"`, "p3"}, {"a", hello + `, "re": "p2"`, "p4"},
 		}},
 		"caps": {Swarm{Caps: Caps{Posts: 2, PerMember: 1, Characters: 5}}, [][3]string{
-			{"a", `"post", "text": "longer"`, "! a post holds 5 characters"}, {"a", `"post"`, "! a post needs"}, {"a", hello + `, "kind": "shout"`, "! a post's `kind`"},
-			{"a", `"post", "text": "héllö"`, "p1"}, {"a", hello, "! you have made the 1 posts"}, {"b", hello, "p2"}, {"c", hello, "! the board is full"},
+			{"a", `"post", "text": "longer"`, "! a post holds 5 characters"}, {"a", `"post"`, "! a post needs"},
+			{"a", hello + `, "kind": "shout"`, "! a post's `kind`"},
+			{"a", `"post", "text": "héllö"`, "p1"}, {"a", hello, "! you have made the 1 posts"}, {"b", hello, "p2"},
+			{"c", hello, "! the board is full"},
 		}},
 		"a key has one holder": {Swarm{Claims: []string{"x", "y"}, Hold: 1}, [][3]string{
-			{"a", `"take", "key": "./x"`, "! `key` is one of [\"x\" \"y\"]"}, {"a", `"take", "key": "x"`, "You hold"}, {"a", `"take", "key": "x"`, "You hold"},
-			{"a", `"take", "key": "y"`, "! you hold [\"x\"]"}, {"b", `"take", "key": "x"`, "! a holds \"x\""}, {"b", `"release", "key": "x"`, "! you do not hold"},
+			{"a", `"take", "key": "./x"`, "! `key` is one of [\"x\" \"y\"]"}, {"a", `"take", "key": "x"`, "You hold"},
+			{"a", `"take", "key": "x"`, "You hold"},
+			{"a", `"take", "key": "y"`, "! you hold [\"x\"]"}, {"b", `"take", "key": "x"`, "! a holds \"x\""},
+			{"b", `"release", "key": "x"`, "! you do not hold"},
 			{"a", `"release", "key": "x"`, "released"}, {"b", `"take", "key": "x"`, "You hold"},
 		}},
 		"a result finishes its key": {Swarm{Claims: []string{"x", "y", "z"}}, [][3]string{
-			{"a", `"take", "key": "x"`, "You hold"}, {"b", hello + `, "key": "x"`, "! a holds"}, {"b", hello + `, "kind": "result"`, "! `key` is one of"},
+			{"a", `"take", "key": "x"`, "You hold"}, {"b", hello + `, "key": "x"`, "! a holds"},
+			{"b", hello + `, "kind": "result"`, "! `key` is one of"},
 			{"a", hello + `, "kind": "tell", "key": "x"`, "Posted as p1."}, {"a", hello + `, "kind": "result"`, `Posted as p2. "x" is done`},
 			{"b", `"take", "key": "x"`, `! "x" is done: p2`}, {"b", hello + `, "key": "y"`, `"y" is done`},
 		}},

@@ -143,7 +143,16 @@ func TestWhatMembersKnewIsOnRecord(t *testing.T) {
 		"2 b#1 reads p1",
 		`2 a#1 releases "x"`,
 	}
-	if diff := cmp.Diff(want, notices) + cmp.Diff([]string{"x"}, outcome.Members[0].Released) + cmp.Diff([]string{"x", "z"}, outcome.Uncovered); diff != "" {
+	if diff := cmp.Diff(
+		want,
+		notices,
+	) + cmp.Diff(
+		[]string{"x"},
+		outcome.Members[0].Released,
+	) + cmp.Diff(
+		[]string{"x", "z"},
+		outcome.Uncovered,
+	); diff != "" {
 		t.Error(diff)
 	}
 	for _, part := range []string{"You are a#1, of a#1, b#1", "report y in b#1", `"x": held by a#1`, `"y": done, in p2`, `"z": free`} {

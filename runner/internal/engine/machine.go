@@ -145,7 +145,11 @@ func shorten(text string) string { return styled.Clip(text, maxNoteBytes) }
 // explain returns the failure for an error that the script could not catch.
 func (m *machine) explain(err error) *Message {
 	if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {
-		return &Message{Type: Failed, At: m.placeIn(overflow.String()), Text: fmt.Sprintf("its functions call each other more than %d deep", maxDepth)}
+		return &Message{
+			Type: Failed,
+			At:   m.placeIn(overflow.String()),
+			Text: fmt.Sprintf("its functions call each other more than %d deep", maxDepth),
+		}
 	}
 	if exception, ok := errors.AsType[*goja.Exception](err); ok {
 		return m.thrown(exception.Value())

@@ -139,7 +139,8 @@ func (at site) pathOffers() []Completion {
 		offer(choice.Name, choice.Type)
 	}
 	for _, s := range at.tree.All {
-		if s.Parent != nil && !strings.HasSuffix(at.before, "/") && (len(s.Under) == 0 || s.Kind() == flow.KindCall) {
+		// A node that can be made to fail is one that takes an answer.
+		if s.Parent != nil && !strings.HasSuffix(at.before, "/") && len(answers.Failures(s)) > 0 {
 			offer(s.Path, answers.TypeOf(s))
 		}
 	}

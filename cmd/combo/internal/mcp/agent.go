@@ -21,8 +21,8 @@ import (
 type agentInput struct {
 	Label      string `json:"label" jsonschema:"A few words that name the task in progress and in the records."`
 	Prompt     string `json:"prompt" jsonschema:"The whole task, and what to report."`
-	Profile    string `json:"profile,omitempty" jsonschema:"The agent's name. The default is that of the session_key, or else general-purpose."`
-	SessionKey string `json:"session_key,omitempty" jsonschema:"The key of a conversation to carry on. A key that is not in use names a new one."`
+	Profile    string `json:"profile,omitempty" jsonschema:"The agent's name. The default is the session_key's, or general-purpose."`
+	SessionKey string `json:"session_key,omitempty" jsonschema:"A conversation to carry on. A key not in use names a new one."`
 }
 
 func (s *Server) runAgent(ctx context.Context, call *sdk.CallToolRequest, in agentInput) (*sdk.CallToolResult, error) {

@@ -34,14 +34,20 @@ func (instant) Run(_ context.Context, work *agent.Work) (agent.Reply, error) {
 func BenchmarkInstantAgent(b *testing.B) {
 	gittest.Isolate()
 	server := mcp.New(mcp.Config{
-		Project: project.Options{Dir: gittest.New(b, map[string]string{"a": ""}).Dir, Home: b.TempDir(), UserDir: b.TempDir()}, Backends: []string{agent.Native},
-		Request: launch.Request{Options: launch.Options{Drivers: map[string]agent.Driver{agent.Native: instant{}}}},
+		Project: project.Options{
+			Dir:     gittest.New(b, map[string]string{"a": ""}).Dir,
+			Home:    b.TempDir(),
+			UserDir: b.TempDir(),
+		},
+		Backends: []string{agent.Native},
+		Request:  launch.Request{Options: launch.Options{Drivers: map[string]agent.Driver{agent.Native: instant{}}}},
 	})
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
 	served := make(chan error)
 	go func() { served <- server.Serve(b.Context(), serverIn, serverOut) }()
-	client, err := sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil).Connect(b.Context(), &sdk.IOTransport{Reader: clientIn, Writer: clientOut}, nil)
+	client, err := sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil).
+		Connect(b.Context(), &sdk.IOTransport{Reader: clientIn, Writer: clientOut}, nil)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -51,7 +57,10 @@ func BenchmarkInstantAgent(b *testing.B) {
 		floors = append(floors, writeDurably(b, dir))
 		b.StartTimer()
 		began := time.Now()
-		result, err := client.CallTool(b.Context(), &sdk.CallToolParams{Name: "run_agent", Arguments: map[string]any{"label": "a", "prompt": "go"}})
+		result, err := client.CallTool(
+			b.Context(),
+			&sdk.CallToolParams{Name: "run_agent", Arguments: map[string]any{"label": "a", "prompt": "go"}},
+		)
 		if err != nil || result.IsError {
 			b.Fatal(err, result)
 		}

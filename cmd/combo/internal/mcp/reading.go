@@ -44,7 +44,7 @@ func (s *Server) listRuns(ctx context.Context, _ *sdk.CallToolRequest, _ struct{
 }
 
 type checkInput struct {
-	Flow string `json:"flow,omitempty" jsonschema:"A flow's name, or the path of a flow, an agent or a folder. Without it, all of the project's are checked."`
+	Flow string `json:"flow,omitempty" jsonschema:"A flow's name, or the path of a flow, an agent or a folder. The default is all."`
 }
 
 func (s *Server) checkFlow(ctx context.Context, _ *sdk.CallToolRequest, in checkInput) (*sdk.CallToolResult, error) {
@@ -71,7 +71,7 @@ func (s *Server) explainFault(ctx context.Context, _ *sdk.CallToolRequest, in ex
 type dryRunInput struct {
 	Flow    string         `json:"flow" jsonschema:"A flow's name, or its path."`
 	Input   any            `json:"input,omitempty" jsonschema:"A value of the flow's input type. Without it, one is made up."`
-	Answers map[string]any `json:"answers,omitempty" jsonschema:"By a node's path, its answer, or a list with one for each attempt. Those left out are made up."`
+	Answers map[string]any `json:"answers,omitempty" jsonschema:"By node path, an answer, or a list by attempt. The rest are made up."`
 	Prompts bool           `json:"prompts,omitempty" jsonschema:"Also show each turn as the model would get it."`
 }
 

@@ -64,7 +64,9 @@ func withoutNulls(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 		var arguments map[string]json.RawMessage
 		call, ok := request.(*sdk.CallToolRequest)
-		if ok && call.Params != nil && bytes.Contains(call.Params.Arguments, []byte("null")) && json.Unmarshal(call.Params.Arguments, &arguments) == nil && arguments != nil {
+		if ok && call.Params != nil && bytes.Contains(call.Params.Arguments, []byte("null")) &&
+			json.Unmarshal(call.Params.Arguments, &arguments) == nil &&
+			arguments != nil {
 			maps.DeleteFunc(arguments, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
 			call.Params.Arguments, _ = json.Marshal(arguments) // They came from JSON.
 		}
