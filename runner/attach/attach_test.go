@@ -38,7 +38,7 @@ func must[T any](value T, err error) T {
 }
 
 func serve(t testing.TB, pool *agent.Pool) (*attach.Server, attach.Client) {
-	run := must(rundir.Create("", rundir.Manifest{Flow: "job", Job: true, Root: t.TempDir()}, nil))
+	run := must(rundir.Create("", rundir.Manifest{Flow: "job", Job: true, Root: t.TempDir()}, &rundir.Snapshot{}))
 	t.Cleanup(func() { _ = run.Close() })
 	server := attach.NewServer(run, pool)
 	server.Listen()

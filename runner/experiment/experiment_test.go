@@ -133,10 +133,11 @@ func TestCancelledCellsKeepTheirWorkAndLeaveNothing(t *testing.T) {
 	}
 }
 
-func TestACellThatCannotBeRecordedIsNotSetUp(t *testing.T) {
+func TestACellThatCannotBeRecordedGoesNoFurther(t *testing.T) {
 	repo, p, request := setUp(t, func(context.Context, *agent.Work) error { return nil })
-	marker := filepath.Join(t.TempDir(), "ran")
-	repo.Write(".pi/checks/setup.sh", "touch '"+marker+"'\n")
+	// With uncommitted work, the step after the record moves the copy's HEAD off the pinned commit.
+	repo.Write("draft", "mine")
+	request.IncludeChanges = true
 	e := must(Start(t.Context(), p, request))
 	trial := e.trialOf(Cell{Model: "a", Repeat: 1})
 	if err := os.MkdirAll(filepath.Join(trial.dir, recordFile, "in the way"), 0o700); err != nil {
@@ -145,14 +146,9 @@ func TestACellThatCannotBeRecordedIsNotSetUp(t *testing.T) {
 	if _, err := trial.open(t.Context()); err == nil {
 		t.Error("the cell started with no record")
 	}
-	if _, err := os.Stat(marker); err == nil {
-		t.Error("the setup script ran in a copy that no record names")
+	if head := repo.At(trial.Copy.Dir).Git("rev-parse", "HEAD"); head != e.Pin.Commit || head == e.Pin.Head {
+		t.Errorf("the copy is at %s, and the pin is %+v", head, e.Pin)
 	}
-	if err := os.RemoveAll(trial.dir); err != nil {
-		t.Fatal(err)
-	}
-	must(e.Run(t.Context(), Watch{}))
-	must(os.Stat(marker))
 }
 
 // BenchmarkCell is what a cell costs beyond its model: a copy, a run directory and the table.

@@ -56,34 +56,39 @@ func (r *Run) redactJSON(value any) (json.RawMessage, error) {
 }
 
 // admitTurns returns a fault at the first turn that needs each model or CLI which cannot be used.
-func (r *Run) admitTurns(ctx context.Context, turns []turnNeed) (found []faults.Fault) {
+func (r *Run) admitTurns(ctx context.Context, turns []turnNeed) []faults.Fault {
+	var ofModels, ofCLIs []faults.Fault
 	missing := map[string]bool{}
 	for _, turn := range turns {
 		if missing[turn.agent.Backend] {
 			continue
 		}
 		_, fault := r.admitTurn(ctx, turn)
-		if fault == nil || slices.ContainsFunc(found, func(f faults.Fault) bool { return f.Message == fault.Message }) {
-			continue
+		switch {
+		case fault == nil:
+		case fault.Code == faults.BackendMissing:
+			missing[turn.agent.Backend] = true
+			ofCLIs = append(ofCLIs, *fault)
+		case !slices.ContainsFunc(ofModels, func(f faults.Fault) bool { return f.Message == fault.Message }):
+			ofModels = append(ofModels, *fault)
 		}
-		found = append(found, *fault)
-		missing[turn.agent.Backend] = fault.Code == faults.BackendMissing
 	}
-	return found
+	// A wrong model comes first, so that nobody installs a CLI for a run that would still be refused.
+	return append(ofModels, ofCLIs...)
 }
 
 // admitTurn adds a turn's model to [Run.Models], or says why that model or its CLI cannot be used.
 func (r *Run) admitTurn(ctx context.Context, turn turnNeed) (ModelUse, *faults.Fault) {
 	a := turn.agent
-	if err := r.installed(ctx, a); err != nil {
-		at := turn.place + "." + turn.agentKey
-		return ModelUse{}, &faults.Fault{Code: faults.BackendMissing, At: at, Location: turn.Location, Message: err.Error()}
-	}
 	named := agent.Models{Run: r.settings.Model, Node: turn.model, Flow: turn.flowModel}.For(a)
 	use, err := r.resolveModel(ctx, a, named)
 	r.learnSecrets()
 	if err != nil {
 		return use, &faults.Fault{Code: faults.UnknownModel, At: turn.place + ".model", Location: turn.Location, Message: r.redact(err.Error())}
+	}
+	if err := r.installed(ctx, a); err != nil {
+		at := turn.place + "." + turn.agentKey
+		return ModelUse{}, &faults.Fault{Code: faults.BackendMissing, At: at, Location: turn.Location, Message: err.Error()}
 	}
 	r.useModel(use, turn.place)
 	return use, nil

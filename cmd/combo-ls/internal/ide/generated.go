@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 
@@ -89,7 +90,9 @@ func (g *Generated) write(name, text string) (string, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}
-	_ = os.Chmod(path, 0o600) // Windows does not replace a read-only file, and there may be none yet
+	if runtime.GOOS == "windows" {
+		_ = os.Chmod(path, 0o600) // It does not replace a read-only file, and there may be none yet.
+	}
 	if err := durable.Replace(path, []byte(text), 0o400); err != nil {
 		return "", err
 	}
