@@ -7,6 +7,7 @@ import (
 
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
+	"github.com/combo-flows/combo/runner/sites"
 )
 
 // Ports are all that the walker can reach. Each must be safe for concurrent use,
@@ -45,6 +46,9 @@ type Ports struct {
 	// Watch is told each entry once the journal has it, and each
 	// [journal.VisitStart]. Calls come one at a time, and must not block.
 	Watch func(journal.Entry)
+	// Inspect is told each visit as it starts, with what a condition of its node would read
+	// under each name. lookup is good only until it returns.
+	Inspect func(site *sites.Site, path string, lookup func(name string) (any, bool))
 }
 
 // Journal is where a run writes its facts. An error from it ends the life.

@@ -48,6 +48,9 @@ func (s *scope) step(site *sites.Site) outcome {
 	}
 	v := &visit{scope: s, site: site, end: &journal.VisitEnd{Visit: journal.Visit{Path: path, Node: site.Path, Kind: string(site.Kind())}}}
 	v.start()
+	if inspect := s.life.ports.Inspect; inspect != nil {
+		inspect(site, path, func(name string) (any, bool) { return s.lookup(site, name) })
+	}
 	return v.finish(v.run())
 }
 
