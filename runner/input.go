@@ -25,21 +25,24 @@ func (b *BadValue) Unwrap() error { return b.Err }
 
 // ParseInput reads what a person gave as a flow's input: as it is for a string or
 // an enum, and else as JSON or YAML. Its error is a [*BadValue].
-func ParseInput(f *flow.Flow, text string) (any, error) {
-	if f.Input.Kind == types.KindString {
+func ParseInput(f *flow.Flow, text string) (any, error) { return ParseValue(f.Name, f.Input, text) }
+
+// ParseValue is [ParseInput] for any part of an input. name says whose type t is.
+func ParseValue(name string, t *types.Type, text string) (any, error) {
+	if t.Kind == types.KindString {
 		return text, nil
 	}
 	var value any = text
-	if !f.Input.IsString() {
+	if !t.IsString() {
 		parsed, fault := syntax.ParseYAML(source.NewFile("input", text))
 		if fault != nil {
 			return nil, &BadValue{"input", errors.New(fault.Message)}
 		}
 		value = parsed.Data()
 	}
-	value, err := f.Input.Accept(value)
+	value, err := t.Accept(value)
 	if err != nil {
-		return nil, &BadValue{"input", fmt.Errorf("%s takes %s: %w", f.Name, f.Input, err)}
+		return nil, &BadValue{"input", fmt.Errorf("%s takes %s: %w", name, t, err)}
 	}
 	return value, nil
 }

@@ -36,6 +36,7 @@ const maxPrintedJournal journal.Limit = 128 << 20
 type dryRun struct {
 	*app
 	format                             *string
+	input                              *inputFlags
 	answers, diff, from, save, require string
 
 	flow    *flow.Flow
@@ -65,6 +66,7 @@ func (a *app) dryRunCommand() *cobra.Command {
 	flags.BoolVar(&d.options.Prompts, "prompts", false, "show each turn as the model would get it")
 	flags.StringVar(&d.save, "save", "", "write the answers used to this `file`")
 	requireFlag(cmd, &d.require)
+	d.input = addInputFlags(cmd)
 	d.format = formatFlag(cmd)
 	return cmd
 }
@@ -73,10 +75,8 @@ func (d *dryRun) run(cmd *cobra.Command, args []string) (err error) {
 	if d.flow, err = d.checkedFlow(args[0], *d.format); err != nil {
 		return err
 	}
-	if len(args) > 1 {
-		if d.options.Input, err = d.readInput(d.flow, args[1]); err != nil {
-			return err
-		}
+	if d.options.Input, err = d.readInput(d.flow, d.input, args[1:]); err != nil {
+		return err
 	}
 	required, err := d.requirement(cmd, d.flow, d.require, *d.format)
 	if err != nil {

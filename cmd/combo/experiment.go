@@ -17,6 +17,7 @@ type experimentFlags struct {
 	*startFlags
 	matrix        experiment.Request
 	resume, merge bool
+	input         *inputFlags
 	format        *string
 }
 
@@ -53,6 +54,7 @@ func (a *app) experimentCommand() *cobra.Command {
 
 func addExperimentFlags(cmd *cobra.Command) *experimentFlags {
 	f, flags := &experimentFlags{startFlags: addStartFlags(cmd), matrix: experiment.Request{Repeat: 1}, format: formatFlag(cmd)}, cmd.Flags()
+	f.input = addInputFlags(cmd)
 	countFlag(cmd, &f.matrix.Repeat, "repeat", "the `number` of cells for each model (default 1)")
 	countFlag(cmd, &f.matrix.Parallel, "parallel", "the most cells at once, a `number` (default 1)")
 	flags.Func("shard", "run only part `i/n` of the cells, where i counts from 1", func(text string) (err error) {
@@ -101,7 +103,7 @@ func (f *experimentFlags) starter(a *app, cmd *cobra.Command, args []string) (ex
 		return nil, err
 	}
 	f.request.Flow = args[0]
-	if f.request.Input, err = a.runInput(p, args, *f.format); err != nil {
+	if f.request.Input, err = a.runInput(p, f.input, args, *f.format); err != nil {
 		return nil, err
 	}
 	f.matrix.Request = f.request

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/cmd/combo/internal/starter"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/styled"
@@ -22,14 +23,9 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 func (a *app) initProject() error {
-	p, err := openProject()
+	p, err := projectToAddTo("init")
 	if err != nil {
 		return err
-	}
-	if home, err := os.Stat(p.Home); err == nil {
-		if here, err := os.Stat(p.Dir); err == nil && os.SameFile(home, here) {
-			return usagef("the home folder is never a project: run `combo init` in a project's folder")
-		}
 	}
 	for _, file := range starter.Files(p.Root) {
 		if err := a.addStarter(file); err != nil {
@@ -48,6 +44,20 @@ func (a *app) initProject() error {
 	}
 	a.stdout.Lines(styled.Table(rows)...)
 	return nil
+}
+
+// projectToAddTo opens the project that a command is to write files in.
+func projectToAddTo(command string) (*project.Project, error) {
+	p, err := openProject()
+	if err != nil {
+		return nil, err
+	}
+	if home, err := os.Stat(p.Home); err == nil {
+		if here, err := os.Stat(p.Dir); err == nil && os.SameFile(home, here) {
+			return nil, usagef("the home folder is never a project: run `combo %s` in a project's folder", command)
+		}
+	}
+	return p, nil
 }
 
 func (a *app) addStarter(file starter.File) error {

@@ -29,6 +29,7 @@ func main() {
 func (a *app) authoringCommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.initCommand(),
+		a.newCommand(),
 		a.checkCommand(),
 		a.explainCommand(),
 		a.flowsCommand(),

@@ -8,44 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
 )
-
-// readInput returns a flow's input from its argument, in which "-" stands for stdin.
-func (a *app) readInput(f *flow.Flow, argument string) (any, error) {
-	text, err := a.readText(argument)
-	if err != nil {
-		return nil, err
-	}
-	return parseInput(f, text)
-}
-
-// readText returns an argument, or stdin for "-".
-func (a *app) readText(argument string) (string, error) {
-	if argument != "-" {
-		return argument, nil
-	}
-	file, err := readAtMost("stdin", a.stdin, syntax.MaxYAMLBytes)
-	if err != nil {
-		return "", usageError{err}
-	}
-	return file.Text, nil
-}
-
-func parseInput(f *flow.Flow, text string) (any, error) {
-	if f.Input.Kind == types.KindEnum {
-		text = strings.TrimSpace(text)
-	}
-	input, err := runner.ParseInput(f, text)
-	if err != nil {
-		return nil, usageError{err}
-	}
-	return input, nil
-}
 
 func requireFlag(cmd *cobra.Command, into *string) {
 	cmd.Flags().StringVar(into, "require", "", "exit with 4 unless this `condition` on the output holds, as in output.approved")

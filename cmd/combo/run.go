@@ -31,6 +31,7 @@ func (a *app) runCommand() *cobra.Command {
 	requireFlag(cmd, &request.Require)
 	flags.BoolVar(&request.IncludeChanges, "include-changes", false, "let a commit take work that was uncommitted before the run")
 	flags.BoolVar(&request.Copy, "copy", false, "work in a copy of the tree, and leave the work on a branch")
+	input := addInputFlags(cmd)
 	format := formatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := refuseBlank(cmd, "base", "require"); err != nil {
@@ -41,7 +42,7 @@ func (a *app) runCommand() *cobra.Command {
 			return err
 		}
 		request.Flow = args[0]
-		if request.Input, err = a.runInput(p, args, *format); err != nil {
+		if request.Input, err = a.runInput(p, input, args, *format); err != nil {
 			return err
 		}
 		return a.conduct(cmd.Context(), *format, request.Person, func(ctx context.Context) (*launch.Run, error) {
@@ -52,16 +53,18 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 // runInput checks the flow that args name, and reads its input from them.
-func (a *app) runInput(p *project.Project, args []string, format string) (any, error) {
+func (a *app) runInput(p *project.Project, input *inputFlags, args []string, format string) (any, error) {
 	switch checked, err := p.Flow(args[0]); {
 	case err != nil:
 		return nil, err
 	case checked.Flow == nil:
 		return nil, a.refuse(checked.Faults, format)
-	case len(args) > 1:
-		return a.readInput(checked.Flow, args[1])
+	case len(args) > 1 || input.given():
+		return a.readInput(checked.Flow, input, args[1:])
 	case checked.Flow.Input.Kind == types.KindString && !handsOnInput(checked.Flow):
 		return "", nil
+	case checked.Flow.Input.Kind == types.KindObject:
+		return nil, usagef("%s takes an input of type %s: give it after the flow, or with --set field=value", checked.Name, checked.Flow.Input)
 	default:
 		return nil, usagef("%s takes an input of type %s: give it after the flow, or - to read stdin", checked.Name, checked.Flow.Input)
 	}

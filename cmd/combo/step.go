@@ -29,6 +29,7 @@ func (a *app) stepCommand() *cobra.Command {
 	from := fromFlag(cmd, "in place of the last step's, take ")
 	asAgent := cmd.Flags().Bool("agent", false, "run the agent of that name, even if a flow has it too")
 	flags := addJobFlags(cmd)
+	input := addInputFlags(cmd)
 	flags.life.addAsk(cmd)
 	cmd.Flags().
 		BoolVar(&flags.request.IncludeChanges, "include-changes", false, "let a flow's commit take work that was uncommitted before the step")
@@ -41,6 +42,16 @@ func (a *app) stepCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if input.given() {
+			if *asAgent || *from != "" {
+				return usagef("--set gives a flow its whole input, so it goes with neither --agent nor --from")
+			}
+			*from = launch.FromNone
+			instruction, err = a.inputAsInstruction(p, input, args, *flags.format)
+			if err != nil {
+				return err
+			}
+		}
 		step, err := a.nextStep(cmd.Context(), p, flags, *from, instruction)
 		if err != nil {
 			return err
@@ -48,6 +59,15 @@ func (a *app) stepCommand() *cobra.Command {
 		return step.run(cmd.Context(), args[0], *asAgent)
 	}
 	return cmd
+}
+
+// inputAsInstruction returns what --set gives the flow that args name, as the chain keeps it.
+func (a *app) inputAsInstruction(p *project.Project, flags *inputFlags, args []string, format string) (string, error) {
+	input, err := a.runInput(p, flags, args, format)
+	if err != nil {
+		return "", err
+	}
+	return string(types.Marshal(input, nil, "")), nil
 }
 
 func fromFlag(cmd *cobra.Command, does string) *string {

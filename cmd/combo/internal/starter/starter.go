@@ -1,4 +1,4 @@
-// Package starter holds a project's first flow, its test and a check script.
+// Package starter gives the files that start a flow: a project's first, a small one, or a copy of another.
 package starter
 
 import (
