@@ -41,6 +41,14 @@ func TestKilledAnywhere(t *testing.T) {
 	}
 }
 
+func TestAKillWhileTheRunsFolderIsMadeLeavesTheTreeClean(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, shedFiles(), (&builder{under: "make/"}).answer)
+	w.Write(".pi/runs/.gitignore", "")
+	w.start("run", "ship", "paint the shed").exits(0)
+	same(t, "the status", w.Git("status", "--porcelain"), "")
+}
+
 // killAndResume reports whether the first kill came while the run had work left.
 func killAndResume(t *testing.T, first, again time.Duration, want map[string]string) bool {
 	t.Helper()

@@ -36,6 +36,9 @@ func (r *Run) admit(ctx context.Context, request Request, inPlace bool) error {
 	}
 	// In a copy of its own, the run's commits leave the person's work out, and nothing of theirs can be disturbed.
 	if r.repo != nil && !request.IncludeChanges && !request.Copy {
+		if err := rundir.MendIgnore(rundir.Home(root)); err != nil {
+			return err
+		}
 		dirty, err := needed.dirtyTree(ctx, r.repo)
 		if err != nil {
 			return err

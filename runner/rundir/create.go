@@ -69,6 +69,15 @@ func makeIgnored(dir string, mode fs.FileMode) error {
 	if err := ignoreAll(dir); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
+	return MendIgnore(dir)
+}
+
+// MendIgnore fills in a folder's .gitignore if a kill has left it empty, since git would then show that file as the person's.
+func MendIgnore(dir string) error {
+	path := filepath.Join(dir, ignoreFile)
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+		return os.WriteFile(path, []byte(ignoreEverything), 0o600)
+	}
 	return nil
 }
 
@@ -116,8 +125,10 @@ func ignoreOrRemove(dir string) error {
 	return err
 }
 
+const ignoreEverything = "*\n"
+
 func ignoreAll(dir string) error {
-	return durable.Create(filepath.Join(dir, ignoreFile), []byte("*\n"), 0o644)
+	return durable.Create(filepath.Join(dir, ignoreFile), []byte(ignoreEverything), 0o644)
 }
 
 // fill writes all that a resume needs, and then the manifest that says so.

@@ -106,7 +106,7 @@ func showAgent(ctx context.Context, call *sdk.CallToolRequest, run *launch.Run, 
 		return func() {}
 	}
 	unwatch := run.Events.Watch(func(event agent.Event) {
-		if !strings.HasSuffix(event.Subagent, "@"+session.Key) {
+		if event.Subagent != agent.SessionName(session.Agent.Definition.Name, session.Key) {
 			return
 		}
 		switch event.Type {
