@@ -29,6 +29,8 @@ type Result struct {
 	Entry *catalog.Entry
 	// Faults are sorted by position.
 	Faults []faults.Fault
+	// Warnings are what is legal and probably wrong, by position. A flow with faults has none.
+	Warnings []faults.Fault
 	// Flow is nil when there are faults.
 	Flow *flow.Flow
 	// Info is set by [Checker.Inspect] alone, and only when the frontmatter parses.

@@ -116,6 +116,7 @@ func (f *file) resolve() *Result {
 	f.result.Faults = f.Sorted()
 	if f.result.Faults == nil {
 		f.limitLists()
+		f.result.Warnings = f.warnings()
 		f.result.Flow = &flow.Flow{
 			Name: f.result.Name, Description: f.values.Get("description").Str(), File: f.File, Origin: f.result.Entry.Folder.Origin,
 			Input: f.input, Model: f.values.Get("model").Str(), Timeout: findings.ParseDuration(f.values.Get("timeout").Str()),

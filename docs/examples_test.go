@@ -19,7 +19,7 @@ func TestTutorial(t *testing.T) {
 	r.write(filepath.Join(r.home, ".pi/agent/models.json"), fmt.Sprintf(`{"providers": {"ollama": {"baseUrl": %q}}}`, server.URL))
 	r.follow(readPage(t, tutorial))
 	// These hold even under -update, which would write any failure into the page.
-	r.passes("combo check --scripts && combo test && bash .pi/checks/test.sh")
+	r.passes("combo check --scripts --strict && combo test && bash .pi/checks/test.sh")
 }
 
 // greeter plays every agent of the tutorial's run.
@@ -46,7 +46,7 @@ func TestExamples(t *testing.T) {
 			r.follow(p)
 		}
 	}
-	r.passes("combo check && combo test")
+	r.passes("combo check --strict && combo test")
 	for _, name := range r.saved {
 		if flow, ok := strings.CutSuffix(path.Base(name), ".answers.yaml"); ok {
 			r.passes(fmt.Sprintf("combo dry-run %s --answers %s", flow, name))

@@ -116,3 +116,10 @@ const (
 const (
 	TestFailed Code = "test-failed"
 )
+
+// Warnings.
+const (
+	UnreadAddress  Code = "unread-address"
+	TemplateSyntax Code = "template-syntax"
+	UnreadCheck    Code = "unread-check"
+)

@@ -2,7 +2,8 @@
 //
 // A [Fault] is a value, not an error: a file can have many, and finding one stops nothing. It has a
 // stable [Code], the exact text at fault, a message, and often a hint. Programs and users' tests match
-// on the code, so a code never changes its meaning. codes.go lists them all.
+// on the code, so a code never changes its meaning. codes.go lists them all. A warning has the same
+// form, and a code for which [Code.IsWarning] holds.
 //
 // Where the repair is certain, a fault has a [Fix]: some edits of its file, or a new file. [Apply]
 // makes fixes in a text and skips those that clash. [FixFiles] makes them on disk, and refuses a file

@@ -7,7 +7,7 @@ import (
 	"github.com/combo-flows/combo/faults/source"
 )
 
-// Fault is one mistake.
+// Fault is one mistake, or a warning of a likely one: see [Code.IsWarning].
 type Fault struct {
 	Code Code
 	// At is the logical place, such as "fix/code.agent". It is empty for a whole file.
@@ -38,6 +38,8 @@ type Fix struct {
 	Create *NewFile
 	// Draft is set when the fix writes a placeholder, which the user must finish.
 	Draft bool
+	// Manual is set when the fix is right only if its user says so. An editor offers it, and nothing applies it in bulk.
+	Manual bool
 }
 
 // Edit replaces a span with Text.

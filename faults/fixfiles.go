@@ -46,7 +46,7 @@ func FixFiles(list []Fault) (fixed []Fault, err error) {
 
 // Fixable reports whether [FixFiles] can fix a fault. It cannot edit a shipped file.
 func Fixable(fault Fault) bool {
-	return fault.Fix != nil && (fault.Fix.Create != nil || fault.File != nil && filepath.IsAbs(fault.File.Path))
+	return fault.Fix != nil && !fault.Fix.Manual && (fault.Fix.Create != nil || fault.File != nil && filepath.IsAbs(fault.File.Path))
 }
 
 // rewrite gives a file new text, in the encoding that it has.

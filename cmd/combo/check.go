@@ -17,8 +17,8 @@ import (
 )
 
 type checkOptions struct {
-	format       *string
-	scripts, fix bool
+	format               *string
+	scripts, fix, strict bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -35,6 +35,7 @@ func (a *app) checkCommand() *cobra.Command {
 	o.format = formatFlag(cmd, "sarif", "github")
 	cmd.Flags().BoolVar(&o.scripts, "scripts", false, "also report check scripts that do not exist")
 	cmd.Flags().BoolVar(&o.fix, "fix", false, "first apply the quick fixes that an editor offers")
+	cmd.Flags().BoolVar(&o.strict, "strict", false, "fail on a warning too")
 	return cmd
 }
 
@@ -52,7 +53,10 @@ func (a *app) check(args []string, o checkOptions) error {
 	if err != nil {
 		return err
 	}
-	list := found.faults()
+	list := found.all()
+	if o.strict {
+		found.OK = len(list) == 0
+	}
 	switch *o.format {
 	case formatJSON:
 		err = a.stdout.JSON(found)
@@ -77,7 +81,7 @@ func (a *app) fixAll(args []string, scripts bool) error {
 		if err != nil {
 			return err
 		}
-		fixed, err := faults.FixFiles(found.faults())
+		fixed, err := faults.FixFiles(found.all())
 		for _, fault := range fixed {
 			line := styled.New(styled.Good, "fixed ").Add(styled.Plain, render.Place(fault.Location)+": "+fault.Fix.Title)
 			if fault.Fix.Draft {
@@ -94,10 +98,20 @@ func (a *app) fixAll(args []string, scripts bool) error {
 
 // findings is the result of `combo check`, as its JSON has it.
 type findings struct {
-	OK     bool          `json:"ok"`
-	Flows  []checkedFile `json:"flows"`
-	Agents []checkedFile `json:"agents,omitempty"`
-	Tests  []checkedFile `json:"tests,omitempty"`
+	OK     bool         `json:"ok"`
+	Flows  []warnedFile `json:"flows"`
+	Agents []warnedFile `json:"agents,omitempty"`
+	Tests  []warnedFile `json:"tests,omitempty"`
+}
+
+// warnedFile is a file with its warnings, which leave it ok.
+type warnedFile struct {
+	checkedFile
+	Warnings []faults.Fault `json:"warnings"`
+}
+
+func withWarnings(file checkedFile, warnings ...faults.Fault) warnedFile {
+	return warnedFile{file, append([]faults.Fault{}, warnings...)}
 }
 
 func checkFiles(args []string, scripts bool) (findings, error) {
@@ -109,21 +123,21 @@ func checkFiles(args []string, scripts bool) (findings, error) {
 	if err != nil {
 		return findings{}, err
 	}
-	found := findings{Flows: []checkedFile{}}
+	found := findings{Flows: []warnedFile{}}
 	for _, result := range checked.Flows {
 		var missing []faults.Fault
 		if scripts {
 			missing = p.MissingScripts(result)
 		}
-		found.Flows = append(found.Flows, checkedFlowFile(result, missing))
+		found.Flows = append(found.Flows, withWarnings(checkedFlowFile(result, missing), result.Warnings...))
 	}
 	for _, agent := range checked.Agents {
-		found.Agents = append(found.Agents, checkedAgentFile(agent))
+		found.Agents = append(found.Agents, withWarnings(checkedAgentFile(agent)))
 	}
 	for _, file := range checked.Tests {
 		own := append([]faults.Fault{}, flowtest.Load(file).Faults...)
 		checked := checkedFile{Name: file.Flow.Name, File: faults.ShortPath(file.File.Path), OK: len(own) == 0, Faults: own}
-		found.Tests = append(found.Tests, checked)
+		found.Tests = append(found.Tests, withWarnings(checked))
 	}
 	found.OK = len(found.faults()) == 0
 	return found, nil
@@ -134,6 +148,15 @@ func (f findings) faults() []faults.Fault {
 	var list []faults.Fault
 	for _, file := range slices.Concat(f.Agents, f.Flows, f.Tests) {
 		list = append(list, file.Faults...)
+	}
+	return list
+}
+
+// all has the faults, then the warnings.
+func (f findings) all() []faults.Fault {
+	list := f.faults()
+	for _, file := range f.Flows {
+		list = append(list, file.Warnings...)
 	}
 	return list
 }
@@ -149,15 +172,29 @@ func (f findings) verdict(list []faults.Fault, fixing bool) []styled.Line {
 	switch {
 	case len(f.Flows)+len(f.Agents)+len(f.Tests) == 0:
 		return []styled.Line{styled.New(styled.Plain, "This project has no flow or agent of its own. `combo init` writes a first one.")}
-	case f.OK:
+	case len(list) == 0:
 		return []styled.Line{styled.New(styled.Good, "✓ ").Add(styled.Plain, "no fault in "+what)}
 	}
 	advice := "`combo explain " + string(list[0].Code) + "` gives the rule"
 	if fixable := slices.DeleteFunc(slices.Clone(list), func(f faults.Fault) bool { return !faults.Fixable(f) }); len(fixable) > 0 && !fixing {
 		advice += ", and --fix makes " + styled.Count(len(fixable), "repair")
 	}
-	return []styled.Line{
-		styled.New(styled.Bad, "✗ ").Add(styled.Plain, styled.Count(len(list), "fault")+" in "+what),
-		styled.New(styled.Faint, "  "+advice),
+	mark := styled.New(styled.Bad, "✗ ")
+	if f.OK {
+		mark = styled.New(styled.Warning, "! ")
 	}
+	return []styled.Line{mark.Add(styled.Plain, f.tally()+" in "+what), styled.New(styled.Faint, "  "+advice)}
+}
+
+// tally counts what was found, as in "1 fault and 2 warnings".
+func (f findings) tally() string {
+	var counts []string
+	faulty := len(f.faults())
+	if faulty > 0 {
+		counts = append(counts, styled.Count(faulty, "fault"))
+	}
+	if warned := len(f.all()) - faulty; warned > 0 {
+		counts = append(counts, styled.Count(warned, "warning"))
+	}
+	return strings.Join(counts, " and ")
 }

@@ -55,9 +55,14 @@ const introduction = `<!-- Made from faults/explain/pages by: go test ./faults/e
 
 # Faults
 
-A fault is a mistake that combo finds before it spends a token. There are no
-warnings, and a code never changes its meaning. ` + "`combo explain <code>`" + ` prints
+A fault is a mistake that combo finds before it spends a token. A code never
+changes its meaning. ` + "`combo explain <code>`" + ` prints
 an entry of this page. In the examples, ` + "`-` marks the mistake and `+` its repair." + `
+
+A [warning](#warnings) is legal and probably wrong. The editor and ` + "`combo check`" + ` show up
+to 1,000 for a flow, once it has no fault. A warning never keeps a flow from running,
+and fails only ` + "`combo check --strict`" + `. In JSON, each file has a list ` + "`warnings`" + `
+beside its ` + "`faults`" + `, of the same form.
 
 | Subject | Codes |
 |---|---|
@@ -69,6 +74,9 @@ func TestTheDocsAreThePages(t *testing.T) {
 		var links []string
 		fmt.Fprintf(&body, "\n## %s\n", g.title)
 		for _, code := range g.codes {
+			if code.IsWarning() != (g.title == "Warnings") {
+				t.Errorf("%s is under %q, and its severity is %s", code, g.title, code.Severity())
+			}
 			page, _ := explain.Lookup(code)
 			links = append(links, fmt.Sprintf("[%s](#%[1]s)", code))
 			fmt.Fprintf(&body, "\n### %s\n\n%s", code, page.Markdown)

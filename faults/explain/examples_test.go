@@ -37,7 +37,7 @@ func describe(list []faults.Fault) (described []string) {
 	return described
 }
 
-// try lays out one side of an example as a project, and returns the faults of its first flow.
+// try lays out one side of an example as a project, and returns the faults and warnings of its first flow.
 func try(t *testing.T, page explain.Page, side func(explain.File) string) []faults.Fault {
 	t.Helper()
 	dir := t.TempDir()
@@ -70,7 +70,7 @@ func try(t *testing.T, page explain.Page, side func(explain.File) string) []faul
 			return result.Faults
 		}
 		if result.Name == flow {
-			return laterFaults(t, page.Code, p, result, files)
+			return append(laterFaults(t, page.Code, p, result, files), result.Warnings...)
 		}
 	}
 	t.Fatalf("the flow %s was not checked", flow)

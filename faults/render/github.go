@@ -15,7 +15,7 @@ func GitHub(list []faults.Fault) string {
 	property := strings.NewReplacer("%", "%25", "\n", "%0A", ":", "%3A", ",", "%2C")
 	var out strings.Builder
 	for _, fault := range list {
-		fmt.Fprintf(&out, "::error title=%s", fault.Code)
+		fmt.Fprintf(&out, "::%s title=%s", fault.Code.Severity(), fault.Code)
 		if fault.File != nil {
 			start, end := fault.File.Position(fault.Span.Start), fault.File.Position(fault.Span.End)
 			fmt.Fprintf(&out, ",file=%s,line=%d,endLine=%d", property.Replace(styled.Escape(faults.PathOf(fault.File))), start.Line, end.Line)

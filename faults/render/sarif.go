@@ -47,7 +47,7 @@ func sarifRule(code faults.Code) object {
 }
 
 func sarifResult(fault faults.Fault, rule int) object {
-	result := object{"ruleId": fault.Code, "ruleIndex": rule, "level": "error", "message": sarifMessage(sentence(fault))}
+	result := object{"ruleId": fault.Code, "ruleIndex": rule, "level": fault.Code.Severity(), "message": sarifMessage(sentence(fault))}
 	if fault.File == nil {
 		return result
 	}

@@ -29,7 +29,14 @@ func Brief(fault faults.Fault) styled.Line {
 	if fault.File != nil {
 		line = line.Add(styled.Faint, Place(fault.Location)+": ")
 	}
-	return line.Add(styled.Bad, string(fault.Code)).Add(styled.Plain, ": "+sentence(fault))
+	return line.Add(styleOf(fault.Code), string(fault.Code)).Add(styled.Plain, ": "+sentence(fault))
+}
+
+func styleOf(code faults.Code) styled.Style {
+	if code.IsWarning() {
+		return styled.Warning
+	}
+	return styled.Bad
 }
 
 // sentence is the message and its hint, for a reader who gets no excerpt.
@@ -55,8 +62,8 @@ func draw(fault faults.Fault) []styled.Line {
 	for _, related := range fault.Related {
 		marks = append(marks, mark{related.Location, related.Message, false})
 	}
-	e := excerpt{gutter: gutterOf(marks)}
-	e.lines = append(e.lines, styled.New(styled.Bad, "error["+string(fault.Code)+"]").Add(styled.Strong, ": "+fault.Message))
+	e := excerpt{gutter: gutterOf(marks), style: styleOf(fault.Code)}
+	e.lines = append(e.lines, styled.New(e.style, fault.Code.Severity()+"["+string(fault.Code)+"]").Add(styled.Strong, ": "+fault.Message))
 	for len(marks) > 0 {
 		file := marks[0].File
 		elsewhere := func(m mark) bool { return m.File != file }
@@ -87,6 +94,8 @@ type excerpt struct {
 	lines []styled.Line
 	// gutter is the width of the line numbers.
 	gutter int
+	// style is that of the code and of the offending text.
+	style styled.Style
 	// shown is the last source line drawn, which the next mark may share.
 	shown string
 }
@@ -136,7 +145,7 @@ func (e *excerpt) underline(m mark, number int, label string) {
 	}
 	style, stroke := styled.Accent, "-"
 	if m.primary {
-		style, stroke = styled.Bad, "^"
+		style, stroke = e.style, "^"
 	}
 	under := e.margin("", "│ ").Add(styled.Plain, strings.Repeat(" ", styled.Width(before))).
 		Add(style, strings.Repeat(stroke, max(styled.Width(marked), 1)))

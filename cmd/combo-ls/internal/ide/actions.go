@@ -29,7 +29,8 @@ func (d *Document) QuickFixes(span source.Span) []Action {
 
 // FixAll returns the change that makes every fix that leaves nothing to finish, if there is one.
 func (d *Document) FixAll() (Action, bool) {
-	certain := slices.DeleteFunc(slices.Clone(d.Faults()), func(fault faults.Fault) bool { return fault.Fix == nil || fault.Fix.Draft })
+	uncertain := func(fault faults.Fault) bool { return fault.Fix == nil || fault.Fix.Draft || fault.Fix.Manual }
+	certain := slices.DeleteFunc(slices.Clone(d.Faults()), uncertain)
 	_, fixed := faults.Apply(d.File, certain)
 	return d.action("Fix every fault whose repair is certain", fixed...), len(fixed) > 0 && !d.isShipped()
 }

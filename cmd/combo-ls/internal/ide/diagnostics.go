@@ -7,7 +7,7 @@ import (
 	"github.com/combo-flows/combo/faults"
 )
 
-// Faults returns the document's faults, by position.
+// Faults returns the document's faults and warnings, by position.
 func (d *Document) Faults() []faults.Fault {
 	if d.kind != flowFile || d.isShipped() {
 		return d.faults
@@ -15,12 +15,13 @@ func (d *Document) Faults() []faults.Fault {
 	return d.snapshot.withMissingScripts(d.result, d.view.project.ScriptRoot())
 }
 
-// withMissingScripts looks for scripts apart from any view, which would remember every half-typed path.
+// withMissingScripts returns a flow's faults and warnings, with the scripts that it lacks. It looks
+// for those apart from any view, which would remember every half-typed path.
 func (s *Snapshot) withMissingScripts(result *check.Result, root string) []faults.Fault {
-	if !s.Settings.Scripts {
-		return result.Faults
+	all := slices.Concat(result.Faults, result.Warnings)
+	if s.Settings.Scripts {
+		all = append(all, result.MissingScripts(root, func(script string) bool { return s.hasScript(root, script) })...)
 	}
-	all := slices.Concat(result.Faults, result.MissingScripts(root, func(script string) bool { return s.hasScript(root, script) }))
 	faults.Sort(all)
 	return all
 }

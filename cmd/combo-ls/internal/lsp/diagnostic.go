@@ -25,6 +25,9 @@ func (m mapper) diagnostic(fault faults.Fault) protocol.Diagnostic {
 		Range: m.rangeOf(fault.File, fault.Span), Severity: protocol.DiagnosticSeverityError,
 		Source: protocol.NewOptional("combo"), Message: protocol.String(message),
 	}
+	if fault.Code.IsWarning() {
+		d.Severity = protocol.DiagnosticSeverityWarning
+	}
 	if fault.Code != "" {
 		d.Code = protocol.String(fault.Code)
 	}
