@@ -90,7 +90,7 @@ var Language = sync.OnceValue(func() *Grammar {
 			},
 			{Name: "description", Form: findings.StringForm("a line of text"), Doc: "What choosing it means."},
 		},
-		Variants: slices.Concat(agentVariants(), blockVariants(), worldVariants(), askVariants()),
+		Variants: slices.Concat(agentVariants(), blockVariants(), worldVariants(), askVariants(), dataVariants()),
 	}
 	for i := range g.Variants {
 		g.Variants[i].Keys = slices.Concat(g.Variants[i].Keys, g.Common)
@@ -294,5 +294,17 @@ func askVariants() []Variant {
 			}),
 		variant(flow.KindAsk, question,
 			findings.TableKey{Name: "ask-from", Form: addressForm(), Doc: "Shows the person the `Question` at this address, as a card."}),
+	}
+}
+
+func dataVariants() []Variant {
+	return []Variant{
+		variant(flow.KindRequire, nil,
+			findings.TableKey{Name: "require", Form: conditionForm(), Doc: "Fails as `unmet` unless this condition holds. Its output is `true`."},
+			findings.TableKey{
+				Name: "message", Form: findings.StringForm("a line of text"),
+				Doc: "The error when the condition does not hold. The default quotes the condition.",
+			},
+			readsKey("The values that the error shows, after its message.")),
 	}
 }

@@ -70,6 +70,8 @@ func newKind(k flow.Kind) kind {
 		return &askNode{}
 	case flow.KindCall:
 		return &callNode{}
+	case flow.KindRequire:
+		return requireNode{}
 	}
 	panic("the table of keys has a kind that newKind lacks: " + k)
 }

@@ -166,6 +166,8 @@ func retryAdvice(kind flow.Kind) string {
 		return "put the question in a `loop` to ask again"
 	case flow.KindCall:
 		return "put `retry` on the agent nodes of the flow that it calls"
+	case flow.KindRequire:
+		return "the same values would fail it again: use a `loop` to try until a condition holds"
 	case flow.KindAgent, flow.KindChoice, flow.KindParallel, flow.KindMap, flow.KindLoop:
 		// An agent node takes `retry`. On a block it is an unknown key like any other.
 	}

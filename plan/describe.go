@@ -35,6 +35,8 @@ func Subject(node *flow.Node) string {
 		return `"` + styled.OneLine(spec.Question) + `"`
 	case *flow.Call:
 		return spec.Flow.Name
+	case *flow.Require:
+		return styled.OneLine(spec.Holds.Text)
 	case *flow.Choice, *flow.Parallel:
 		// The titles of their arms say what there is to say.
 	}
@@ -62,7 +64,7 @@ func Notes(node *flow.Node) []string {
 	case *flow.Ask:
 		n.add(true, string(spec.Form))
 		n.add(spec.Default != nil, fmt.Sprint("default ", spec.Default))
-	case *flow.Choice, *flow.Check, *flow.Commit, *flow.Call:
+	case *flow.Choice, *flow.Check, *flow.Commit, *flow.Call, *flow.Require:
 		// Their row shows all their settings.
 	}
 	n.add(node.Continue, "goes on if it fails")
@@ -136,7 +138,7 @@ func armName(node *flow.Node, i int) (name, when string) {
 		return strconv.Itoa(i + 1), styled.OneLine(spec.Cases[i].When.Text)
 	case *flow.Map, *flow.Loop:
 		// Their one body needs no name.
-	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call:
+	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require:
 		// They have no sequences.
 	}
 	return "", ""

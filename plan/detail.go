@@ -59,7 +59,7 @@ func soFar(run *progress.Run, v *progress.Visit) string {
 		n.add(true, fmt.Sprintf("iteration %d of at most %d", max(len(v.Arms()), 1), spec.Max))
 	case *flow.Map, *flow.Parallel:
 		n.add(true, tally(run, v))
-	case *flow.Check, *flow.Commit, *flow.Ask, *flow.Call:
+	case *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require:
 		n.add(true, Subject(v.Site.Node))
 	case *flow.Choice:
 		// The steps under it show which case it took.
@@ -88,6 +88,8 @@ func outcome(run *progress.Run, v *progress.Visit) notes {
 		n.add(true, spec.Flow.Name)
 		// A dry run can answer a call whole, and then no step under it shows its output.
 		n.add(len(v.Children) == 0, previewValue(v.End.Output, v.Site.Type))
+	case *flow.Require:
+		n.add(true, Subject(v.Site.Node))
 	case *flow.Check:
 		passed, report := checkResult(v.End)
 		report = strings.TrimSpace(report)
@@ -136,7 +138,7 @@ func amiss(run *progress.Run, v *progress.Visit) bool {
 		return unconverged(v)
 	case *flow.Map, *flow.Parallel:
 		return slices.ContainsFunc(v.Children, func(arm *progress.Visit) bool { return arm.Unlanded() || run.VisitState(arm) != progress.OK })
-	case *flow.Agent, *flow.Choice, *flow.Commit, *flow.Ask, *flow.Call:
+	case *flow.Agent, *flow.Choice, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require:
 		// No output of theirs is bad news in itself.
 	}
 	return false

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -77,7 +78,11 @@ func Spent(u agent.Usage) string {
 }
 
 // Worst writes a bound: "8 turns, 1600 requests, 2h", and " + a person" when it waits for one.
-func Worst(b flow.Bound) string {
+// A bound that costs nothing is "0 turns".
+func Worst(b flow.Bound) string { return cmp.Or(costs(b), "0 turns") }
+
+// costs is [Worst], but empty for a bound that costs nothing.
+func costs(b flow.Bound) string {
 	var parts []string
 	if b.Turns > 0 {
 		parts = append(parts, styled.Count(b.Turns, "turn"), styled.Count(b.Requests, "request"))

@@ -15,7 +15,7 @@ func (p *Plan) Lines() []styled.Line {
 		styled.New(styled.Strong, p.Flow.Name).Add(styled.Plain, ": "+styled.OneLine(p.Flow.Description)),
 		styled.New(styled.Faint, "takes ").Add(styled.Plain, p.Flow.Input.Brief(60)).
 			Add(styled.Faint, ", gives ").Add(styled.Plain, p.Flow.Output().Brief(60)).
-			Add(styled.Faint, ", at most ").Add(styled.Plain, cmp.Or(Worst(p.Bound), "0 turns")),
+			Add(styled.Faint, ", at most ").Add(styled.Plain, Worst(p.Bound)),
 		nil,
 	}
 	t := table{}
@@ -81,7 +81,7 @@ func (t *table) row(row *Row, indent string) {
 		notes = []string{"(" + strings.Join(notes, "; ") + ")"}
 	}
 	t.add(indent+row.Node.ID, strings.TrimSpace(string(row.Node.Kind())+" "+Subject(row.Node)),
-		strings.Join(models, " | "), timeout, Worst(row.Bound), gives(row.Node), strings.Join(notes, ""))
+		strings.Join(models, " | "), timeout, costs(row.Bound), gives(row.Node), strings.Join(notes, ""))
 }
 
 // gives returns a node's type, briefly. A block's follows from the rows under it.

@@ -11,8 +11,11 @@ import (
 )
 
 // Culprit returns the condition or the address of a node that decided its failure, else the node's id.
-// Every such failure quotes its culprit, which is how it is found again from a journal.
+// Where a node has several, the failure quotes its culprit, which is how it is found again from a journal.
 func Culprit(node *flow.Node, failed *agent.Failure) source.Location {
+	if spec, ok := node.Spec.(*flow.Require); ok {
+		return spec.Holds.Written
+	}
 	for _, c := range node.Conditions() {
 		if strings.Contains(failed.Message, quoteCondition(c)) {
 			return c.Written

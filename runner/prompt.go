@@ -88,6 +88,11 @@ func (v *visit) show(addresses []*flow.Address) ([]shown, error) {
 	if v.life.options.NoPrompts {
 		return nil, nil
 	}
+	return v.readAll(addresses)
+}
+
+// readAll is show for reads that are part of a result, and so are needed even in a run with no prompts.
+func (v *visit) readAll(addresses []*flow.Address) ([]shown, error) {
 	reads := make([]shown, 0, len(addresses))
 	for _, a := range addresses {
 		r, err := v.read(v.scope, a)

@@ -129,6 +129,8 @@ func (v *visit) run() outcome {
 		return v.result(v.commit(spec))
 	case *flow.Ask:
 		return v.result(v.ask(spec))
+	case *flow.Require:
+		return v.result(v.require(spec))
 	}
 	return v.fail(fmt.Errorf("the walker cannot run a %s node", v.site.Kind()))
 }

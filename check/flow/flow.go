@@ -74,7 +74,7 @@ func (n *Node) Sequences() [][]*Node {
 		sequences = append(sequences, spec.Do)
 	case *Loop:
 		sequences = append(sequences, spec.Do)
-	case *Agent, *Check, *Commit, *Ask, *Call:
+	case *Agent, *Check, *Commit, *Ask, *Call, *Require:
 		// They hold no nodes.
 	}
 	return sequences
@@ -85,7 +85,7 @@ func (n *Node) Callee() *Flow {
 	switch spec := n.Spec.(type) {
 	case *Call:
 		return spec.Flow
-	case *Agent, *Choice, *Parallel, *Map, *Loop, *Check, *Commit, *Ask:
+	case *Agent, *Choice, *Parallel, *Map, *Loop, *Check, *Commit, *Ask, *Require:
 		// They name no flow.
 	}
 	return nil

@@ -23,6 +23,7 @@ const (
 	KindCommit   Kind = "commit"
 	KindAsk      Kind = "ask"
 	KindCall     Kind = "flow"
+	KindRequire  Kind = "require"
 )
 
 // HasSection reports whether a node of the kind takes a prompt from the `## <id>` section of the body.
@@ -30,7 +31,7 @@ func (k Kind) HasSection() bool {
 	switch k {
 	case KindAgent:
 		return true
-	case KindChoice, KindParallel, KindMap, KindLoop, KindCheck, KindCommit, KindAsk, KindCall:
+	case KindChoice, KindParallel, KindMap, KindLoop, KindCheck, KindCommit, KindAsk, KindCall, KindRequire:
 		// They prompt no model.
 	}
 	return false
@@ -51,6 +52,7 @@ func (*Check) kind() Kind    { return KindCheck }
 func (*Commit) kind() Kind   { return KindCommit }
 func (*Ask) kind() Kind      { return KindAsk }
 func (*Call) kind() Kind     { return KindCall }
+func (*Require) kind() Kind  { return KindRequire }
 
 // FlowScope is the memory scope that lasts for the whole run or call.
 const FlowScope = "flow"
@@ -188,4 +190,12 @@ type Option struct{ Label, Description string }
 type Call struct {
 	Flow  *Flow
 	Input *Address
+}
+
+// Require fails unless a condition holds.
+type Require struct {
+	Holds *cond.Condition
+	// Message is empty when unset. Reads are shown after it.
+	Message string
+	Reads   []*Address
 }

@@ -41,13 +41,16 @@ func (n *Node) Addresses() []KeyedAddress {
 		add(ReadsKey, spec.Reads...)
 	case *Call:
 		add("input", spec.Input)
+	case *Require:
+		add(ReadsKey, spec.Reads...)
 	case *Choice, *Parallel, *Check:
 		// None of their keys takes an address.
 	}
 	return all
 }
 
-// Conditions returns the node's own conditions: a choice's cases in order, or a loop's `until` then its `give-up`. None is nil.
+// Conditions returns the node's own conditions: a choice's cases in order, a loop's `until` then its `give-up`,
+// or what a `require` requires. None is nil.
 func (n *Node) Conditions() []*cond.Condition {
 	var all []*cond.Condition
 	switch spec := n.Spec.(type) {
@@ -60,6 +63,8 @@ func (n *Node) Conditions() []*cond.Condition {
 		if spec.GiveUp != nil {
 			all = append(all, spec.GiveUp)
 		}
+	case *Require:
+		all = append(all, spec.Holds)
 	case *Agent, *Parallel, *Map, *Check, *Commit, *Ask, *Call:
 		// None of their keys takes a condition.
 	}

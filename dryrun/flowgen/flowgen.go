@@ -99,7 +99,7 @@ func (g *generator) node(id string, p place) (object, []fact) {
 		node := object{"agent": pick(g, "judge", "judge", "scribe"), "verdict": pick(g, p.ledgers...)}
 		return g.turn(id, p, node), []fact{{path: ".approved", kind: boolean}}
 	}
-	return pick(g, g.typed, g.typed, g.typed, g.typed, g.text, g.text, g.check, g.ask, g.commit)(id, p)
+	return pick(g, g.typed, g.typed, g.typed, g.typed, g.text, g.text, g.check, g.ask, g.commit, g.require)(id, p)
 }
 
 func (g *generator) turn(id string, p place, node object) object {
@@ -152,6 +152,15 @@ func (g *generator) commit(id string, p place) (object, []fact) {
 		return g.text(id, p)
 	}
 	return object{"commit": f.path}, []fact{{path: ".committed", kind: boolean}, {path: ".sha", kind: text}}
+}
+
+func (g *generator) require(_ string, p place) (object, []fact) {
+	node := object{"require": g.condition(p)}
+	if f, ok := g.fact(p); ok && g.chance(2) {
+		node["message"] = "Not so"
+		node["reads"] = []string{f.path}
+	}
+	return node, []fact{{kind: boolean}}
 }
 
 // inspect returns a choice that needs several things of a block's output at once, which few runs give.

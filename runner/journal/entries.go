@@ -33,12 +33,13 @@ const (
 	EmptyMessage agent.Kind = "empty-message"
 	Unconverged  agent.Kind = "unconverged"
 	TooMany      agent.Kind = "too-many"
+	Unmet        agent.Kind = "unmet"
 )
 
 // Decided reports whether the flow itself decides a failure of this kind, so
 // that the same values would give it again.
 func Decided(kind agent.Kind) bool {
-	return kind == Condition || kind == Unconverged || kind == TooMany || kind == EmptyMessage
+	return kind == Condition || kind == Unconverged || kind == TooMany || kind == EmptyMessage || kind == Unmet
 }
 
 // LifeStart opens a life.

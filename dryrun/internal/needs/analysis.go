@@ -105,7 +105,7 @@ func (a *Analysis) traceDecisions(site *sites.Site) {
 		}
 	case *flow.Commit:
 		a.traceAddress(start, spec.Message, nil, &reading{by: site, value: &group{hasMessage: true}})
-	case *flow.Choice, *flow.Parallel, *flow.Check, *flow.Ask, *flow.Call:
+	case *flow.Choice, *flow.Parallel, *flow.Check, *flow.Ask, *flow.Call, *flow.Require:
 		// They read as they start, and ask of an address only that it is there.
 	}
 

@@ -57,6 +57,8 @@ func (a *Analysis) traceOutput(site *sites.Site, path []string, r *reading) {
 	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Ask:
 		// The output is an answer, which the search chooses, so the trace ends here.
 		r.comesFrom(site, path)
+	case *flow.Require:
+		// Its output is always true, and its condition is a decision of its own.
 	case *flow.Call:
 		a.traceLastNode(site, 0, slices.Concat([]string{"output"}, path), r)
 	case *flow.Choice:

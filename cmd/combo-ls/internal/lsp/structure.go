@@ -45,7 +45,7 @@ func symbolKind(kind flow.Kind) protocol.SymbolKind {
 		return protocol.SymbolKindNamespace
 	case flow.KindCall:
 		return protocol.SymbolKindModule
-	case flow.KindCheck:
+	case flow.KindCheck, flow.KindRequire:
 		return protocol.SymbolKindBoolean
 	case flow.KindCommit, flow.KindAsk:
 		return protocol.SymbolKindEvent
