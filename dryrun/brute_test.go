@@ -24,6 +24,8 @@ type brute struct {
 	walker *runner.Walker
 	// dice, if set, chooses in place of the odometer.
 	dice *rand.Rand
+	// inspect, if set, gets the scope of every visit.
+	inspect func(*sites.Site, string, func(string) (any, bool))
 	// digits is an odometer: the choice taken at each step of this run, and how many there were.
 	digits  [][2]int
 	step    int
@@ -40,14 +42,14 @@ func (b *brute) run() {
 	b.step = 0
 	b.failing = map[string]error{}
 	ports := runner.Ports{Agents: b, Checks: b, Git: b, Copies: bruteCopies{b}, Person: brutePerson{b}, Branches: runner.InOrder, Watch: b.see}
+	ports.Inspect = b.inspect
 	input := oneOf(b, every(b.tree.Flow.Input)...)
 	end := must(b.walker.Run(context.Background(), runner.Options{Input: input, Ports: ports, NoPrompts: true}))
 	b.endings[endingOf(b.tree, end)] = true
 }
 
 // enumerate makes every run. It returns nil when the flow has more than that many.
-func enumerate(tree *sites.Tree, most int) *brute {
-	b := newBrute(tree)
+func (b *brute) enumerate(most int) *brute {
 	for made := 0; made+b.untried() < most; made++ {
 		b.run()
 		for len(b.digits) > 0 && b.digits[len(b.digits)-1][0]+1 == b.digits[len(b.digits)-1][1] {
@@ -70,8 +72,7 @@ func (b *brute) untried() (count int) {
 }
 
 // sample makes that many random runs, for a flow that has too many to make them all.
-func sample(tree *sites.Tree, runs int) *brute {
-	b := newBrute(tree)
+func (b *brute) sample(runs int) *brute {
 	b.dice = rand.New(rand.NewPCG(1, 1))
 	for range runs {
 		b.run()

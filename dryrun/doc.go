@@ -19,6 +19,7 @@
 // The results are read off that graph. [Paths] takes the shortest trail to each
 // ending, [Run] makes up its answers from the trail to success through the most nodes,
 // and [Report.Tour] picks trails that cover the flow. Each is run again before it is shown.
+// [Prove] adds a rule's condition to the decisions, and takes the shortest trail that breaks it.
 //
 // Start with dryrun.go and player.go. For the search, read menu.go, graph.go and
 // search.go, then trial.go for one of its runs, and tracker.go for how runs are told apart.

@@ -33,6 +33,8 @@ type edge struct {
 	visited []int32
 	// setbacks counts the failures that are absorbed on the way, and the loops that do not converge.
 	setbacks int
+	// breaks is set when the condition of the search's rule does not hold at some visit on the way.
+	breaks bool
 }
 
 // link names an edge by where it starts. Its zero value names none.

@@ -121,11 +121,7 @@ func Paths(ctx context.Context, tree *sites.Tree) (*Report, error) {
 	report := &Report{States: len(s.points), Steps: s.steps, ReadsInput: len(s.root.edges) > 1, search: s, cheapestIn: cheapestIn}
 	for way, lastEdge := range lastEdges {
 		report.Endings = append(report.Endings, Ending{Way: way, lastEdge: lastEdge})
-		if way.OK || way.Decided() {
-			continue
-		}
-		_, alike := s.menu.splitFailures(way.Site)
-		for _, kind := range alike {
+		for _, kind := range s.menu.kindsAlike(way) {
 			same := Way{Kind: kind, Site: way.Site, Culprit: way.Culprit}
 			report.Endings = append(report.Endings, Ending{Way: same, lastEdge: lastEdge, borrowed: true})
 		}
@@ -133,6 +129,15 @@ func Paths(ctx context.Context, tree *sites.Tree) (*Report, error) {
 	slices.SortFunc(report.Endings, func(a, b Ending) int { return a.compare(b.Way) })
 	report.Unreached = slices.DeleteFunc(Goals(tree), s.hasReached)
 	return report, report.show(ctx, func(w Way) bool { return w.OK || w.Decided() })
+}
+
+// kindsAlike returns the kinds of failure that the search does not try, since the runs that end in this way stand for theirs.
+func (m *menu) kindsAlike(way Way) []agent.Kind {
+	if way.Site == nil || way.Decided() {
+		return nil
+	}
+	_, alike := m.splitFailures(way.Site)
+	return alike
 }
 
 // ShowAll gives every ending its run. That takes far longer than the search on a long flow, where most nodes can fail.
@@ -181,6 +186,11 @@ func (r *Report) runTo(ctx context.Context, want Ending) (Ending, error) {
 // fails. watch may be nil. A run that is too long gives the zero Ending.
 func (s *search) replay(ctx context.Context, t trail, failAs Way, watch func(journal.Entry)) (Ending, error) {
 	p := &player{tree: s.menu.tree, given: s.given.Answers, watch: watch, mostSteps: MostSteps}
+	return s.replayWith(ctx, p, t, failAs)
+}
+
+// replayWith is [search.replay] for a player that the caller has set up.
+func (s *search) replayWith(ctx context.Context, p *player, t trail, failAs Way) (Ending, error) {
 	f := follow(s.menu, p, nil, t)
 	f.failAs = failAs
 	end, err := p.run(ctx, s.walker, f.input(), nil)

@@ -23,22 +23,26 @@ var (
 	mostRuns  = flag.Int("runs", 400, "the most runs that brute force may take on one of them")
 )
 
-func TestPathsAgreeWithBruteForce(t *testing.T) { agree(t, *flowCount, 3, enumerate) }
+func TestPathsAgreeWithBruteForce(t *testing.T) { agree(t, *flowCount, 3, (*brute).enumerate) }
 
-func TestPathsAgreeWithRandomRunsOfLargerFlows(t *testing.T) { agree(t, *flowCount/12, 10, sample) }
+func TestPathsAgreeWithRandomRunsOfLargerFlows(t *testing.T) {
+	agree(t, *flowCount/12, 10, (*brute).sample)
+}
 
 // A list of strings has too many values to enumerate, but few random ones miss what a small flow can tell of them.
-func TestPathsAgreeWithRandomRunsOfSmallFlows(t *testing.T) { agree(t, *flowCount/12, 4, sample) }
+func TestPathsAgreeWithRandomRunsOfSmallFlows(t *testing.T) {
+	agree(t, *flowCount/12, 4, (*brute).sample)
+}
 
 // agree holds exhaustive searches of generated flows, of that many nodes or a few more, to what an oracle finds.
-func agree(t *testing.T, flows, nodes int, oracle func(*sites.Tree, int) *brute) {
+func agree(t *testing.T, flows, nodes int, oracle func(*brute, int) *brute) {
 	t.Helper()
 	t.Parallel()
 	compared, doubted := 0, 0
 	for seed := uint64(0); compared < flows && !t.Failed(); seed++ {
 		files := flowgen.Files(seed, nodes+int(seed%4))
 		tree := sites.Of(checktest.Flow(t, files, "f"))
-		truth := oracle(tree, *mostRuns)
+		truth := oracle(newBrute(tree), *mostRuns)
 		if truth == nil {
 			continue
 		}

@@ -23,7 +23,9 @@ type player struct {
 	makeUp func(site *sites.Site, path string) *answers.Answer
 	// watch gets every entry, and every visit's start. It may be nil.
 	watch func(journal.Entry)
-	diff  string
+	// inspect gets the scope of every visit as it starts. It may be nil.
+	inspect inspector
+	diff    string
 	// turns gets each turn if it is not nil.
 	turns *[]Turn
 	// promptBytes is the length of the prompts in turns.
@@ -61,6 +63,7 @@ func (p *player) run(ctx context.Context, walker *runner.Walker, input any, from
 func (p *player) ports() runner.Ports {
 	return runner.Ports{
 		Agents: agents{p}, Checks: p, Git: p, Copies: copies{p}, Person: person{p}, Call: p.call, Watch: p.see,
+		Inspect:  p.inspect,
 		Journal:  unwritten{p},
 		Branches: runner.InOrder,
 		Now:      func() time.Time { return time.Unix(0, 0) },

@@ -20,6 +20,8 @@ type search struct {
 	menu   *menu
 	// given holds the answers, the input and the journal that every run starts from.
 	given Options
+	// rule is the one that the search is to prove, if any.
+	rule Rule
 
 	// root is the point at which the input is chosen.
 	root *point
@@ -43,12 +45,17 @@ type search struct {
 
 // newSearch starts a search for every ending, or only for success.
 func newSearch(tree *sites.Tree, walker *runner.Walker, given Options, successOnly bool) *search {
+	return searchMenu(newMenu(tree, given, successOnly), walker, given)
+}
+
+// searchMenu starts a search among the options of a menu.
+func searchMenu(m *menu, walker *runner.Walker, given Options) *search {
 	if given.Answers == nil {
 		given.Answers = &answers.Set{}
 	}
 	s := &search{
 		walker:   walker,
-		menu:     newMenu(tree, given, successOnly),
+		menu:     m,
 		given:    given,
 		points:   map[needs.Digest]*point{},
 		pointsOf: map[*sites.Site]int{},

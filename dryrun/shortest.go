@@ -2,6 +2,7 @@ package dryrun
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/combo-flows/combo/runner/review"
 	"github.com/combo-flows/combo/runner/sites"
@@ -90,6 +91,57 @@ func (s *search) shortest() (lastEdges map[Way]link, cheapestIn waysIn) {
 		}
 	}
 	return lastEdges, cheapestIn
+}
+
+// tail is the rest of a run, from a point to its end.
+type tail struct {
+	cost  cost
+	first link
+	// rest is nil after the last edge.
+	rest *tail
+}
+
+// offer makes tails[first.from] the tail that starts with that edge, if it is the cheapest so far.
+func offer(tails map[*point]*tail, first link, c cost, rest *tail) {
+	if rest != nil {
+		c = c.plus(rest.cost)
+	}
+	if known := tails[first.from]; known == nil || c.below(known.cost) {
+		tails[first.from] = &tail{c, first, rest}
+	}
+}
+
+// cheapestThrough returns the cheapest trail of a whole run that takes a wanted edge, and the first such edge on it.
+// The trail is nil when no edge is wanted.
+func (s *search) cheapestThrough(wanted func(*edge) bool) (t trail, taken link) {
+	toEnd := map[*point]*tail{}
+	throughWanted := map[*point]*tail{}
+	costsAt := map[*sites.Site][]cost{}
+	// Backwards, the tails from a point are known before any edge into it is weighed.
+	for _, at := range slices.Backward(s.inOrder()) {
+		if costsAt[at.site] == nil {
+			costsAt[at.site] = s.menu.costs(at.site)
+		}
+		for option, e := range at.edges {
+			if e == nil {
+				continue
+			}
+			c := costsAt[at.site][option]
+			offer(toEnd, link{at, option}, c, toEnd[e.to])
+			if wanted(e) {
+				offer(throughWanted, link{at, option}, c, toEnd[e.to])
+			} else if throughWanted[e.to] != nil {
+				offer(throughWanted, link{at, option}, c, throughWanted[e.to])
+			}
+		}
+	}
+	for r := throughWanted[s.root]; r != nil; r = r.rest {
+		t = append(t, r.first.option)
+		if taken.from == nil && wanted(r.first.from.edges[r.first.option]) {
+			taken = r.first
+		}
+	}
+	return t, taken
 }
 
 // cheapest holds the lowest cost so far of reaching each key.

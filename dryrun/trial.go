@@ -26,6 +26,7 @@ type trial struct {
 func (s *search) try(ctx context.Context, untried link) error {
 	t := &trial{search: s, on: untried, pointsBefore: len(s.points)}
 	p := &player{tree: s.menu.tree, given: s.given.Answers, watch: t.see, skipUsed: true, mostSteps: min(SearchSteps-s.steps, MostSteps)}
+	p.inspect = s.rule.inspector(t.seeBreach)
 	t.follower = follow(s.menu, p, s.given.From, untried.firstTrail())
 	t.follower.pastTrail = t.choose
 	end, err := p.run(ctx, s.walker, t.follower.input(), s.given.From)
@@ -53,10 +54,19 @@ func (t *trial) finishEdge() {
 	t.found = edge{}
 }
 
+// onNewEdge reports whether the run is past its trail, and on the edge that it is to find.
+func (t *trial) onNewEdge() bool { return len(t.follower.ahead) == 0 && !t.gaveUp() }
+
+// seeBreach notes a visit that breaks the rule.
+func (t *trial) seeBreach(string, error) {
+	if t.onNewEdge() {
+		t.found.breaks = true
+	}
+}
+
 // see notes what the run passes on a new edge.
 func (t *trial) see(entry journal.Entry) {
-	onKnownEdge := len(t.follower.ahead) > 0
-	if onKnownEdge || t.gaveUp() {
+	if !t.onNewEdge() {
 		return
 	}
 	switch e := entry.(type) {

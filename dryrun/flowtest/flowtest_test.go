@@ -74,6 +74,7 @@ func TestAWrittenFilePassesAndReachesAllThatTheSearchDid(t *testing.T) {
 
 func TestAMalformedFileIsAFault(t *testing.T) {
 	const test = "tests:\n- name: t\n  "
+	const rule = "rules:\n- name: r\n  "
 	for text, want := range map[string]string{
 		"":                                        "1:1 key-type",
 		"tests: [":                                "yaml-syntax",
@@ -97,6 +98,23 @@ func TestAMalformedFileIsAFault(t *testing.T) {
 		test + "expect: { ok: true, error: { kind: child } }":              "3:23 key-type",
 		test + "input: [a]\n  expect: { ok: true }":                        "3:10 key-type",
 		test + "answers: { plan: { tasks: [3] } }\n  expect: { ok: true }": "3:30 answer-off-schema",
+
+		"{}":                            "1:1 missing-key",
+		"rule: []":                      "1:1 unknown-key",
+		"rules: []":                     "1:8 key-type",
+		"rules: [3]":                    "1:9 key-type",
+		"rules: [{ never: condition }]": "1:11 missing-key",
+		rule:                            "2:3 missing-key",
+		rule + "at: plan":               "3:3 missing-key",
+		rule + "holds: plan.ok":         "3:3 missing-key",
+		rule + "nevr: condition":        "3:3 unknown-key",
+		rule + "never: broken":          "3:10 key-type",
+		rule + "at: work\n  holds: plan.ok\n  never: condition": "5:3 key-type",
+		rule + "at: wrk\n  holds: plan.ok":                      "3:7 answer-unknown-node",
+		rule + "at: work[1]/act\n  holds: plan.ok":              "3:7 key-type",
+		rule + "at: plan\n  holds: plan.ok":                     "4:10 condition-unknown-address",
+		rule + "at: work\n  holds: item == 1":                   "4:10 condition-unknown-address",
+		rule + "at: work\n  holds: plan.ok && plan.output":      "4:21 condition-type",
 	} {
 		suite := suiteOf(t, nil, "split", text)
 		var got []string

@@ -1,10 +1,13 @@
 package flowtest
 
 import (
+	"encoding/json"
 	"encoding/xml"
 	"strings"
 
+	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/dryrun"
+	"github.com/combo-flows/combo/dryrun/answers"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/render"
 	"github.com/combo-flows/combo/faults/styled"
@@ -37,6 +40,16 @@ type DocumentTest struct {
 	Failures []faults.Fault `json:"failures,omitempty"`
 	// Details holds the turns and the long values that the failures speak of.
 	Details []string `json:"details,omitempty"`
+	// Rule is set for a rule, and Breach for one that a run breaks.
+	Rule   bool            `json:"rule,omitempty"`
+	Breach *DocumentBreach `json:"breach,omitempty"`
+}
+
+// DocumentBreach is a [dryrun.Breach] as JSON. A dry run of its input and its answers replays it.
+type DocumentBreach struct {
+	Visit   string          `json:"visit"`
+	Input   json.RawMessage `json:"input"`
+	Answers *answers.Set    `json:"answers"`
 }
 
 // DocumentCoverage is a [Coverage] as JSON.
@@ -79,7 +92,10 @@ func Describe(suites []*Suite, withCoverage bool) Document {
 
 func (o Outcome) document() DocumentTest {
 	decl := o.Test.Decl
-	test := DocumentTest{Name: o.Test.Name, Line: decl.File.LineOf(decl.Span.Start), OK: o.OK()}
+	test := DocumentTest{Name: o.Test.Name, Line: decl.File.LineOf(decl.Span.Start), OK: o.OK(), Rule: o.Test.Rule != nil}
+	if b := o.Breach; b != nil {
+		test.Breach = &DocumentBreach{Visit: b.Visit, Input: types.Marshal(b.Input, o.Test.tree.Flow.Input, ""), Answers: b.Answers}
+	}
 	for _, miss := range o.Misses {
 		test.Failures = append(test.Failures, miss.AsFaults()...)
 		if miss.Detail != "" {

@@ -12,9 +12,25 @@ import (
 var fileKeys = sync.OnceValue(func() findings.Table {
 	return findings.Table{What: "a test file", Keys: []findings.TableKey{
 		{
-			Name: "tests", Form: findings.ListForm("a list of one or more tests", 1), Required: true,
+			Name: "tests", Form: findings.ListForm("a list of one or more tests", 1),
 			Doc: "The tests of the flow that this file is named after.",
 		},
+		{
+			Name: "rules", Form: findings.ListForm("a list of one or more rules", 1),
+			Doc: "What must be true of every run of the flow, whatever the answers.",
+		},
+	}}
+})
+
+var ruleKeys = sync.OnceValue(func() findings.Table {
+	return findings.Table{What: "a rule", Keys: []findings.TableKey{
+		{Name: "name", Form: findings.StringForm("a name"), Required: true, Doc: "What the rule says."},
+		{Name: "at", Form: findings.StringForm("a node path"), Doc: "The node at whose start `holds` is tested."},
+		{
+			Name: "holds", Form: findings.StringForm("a condition"),
+			Doc: "A condition that is true whenever the node under `at` starts. It reads what that node can.",
+		},
+		{Name: "never", Form: findings.OneOf(types.FailureKind.Values...), Doc: "A kind of failure with which no run ends."},
 	}}
 })
 

@@ -3,11 +3,13 @@
 // [Load] checks a file against its flow and gives a [Suite], whose faults point into the file as a
 // flow's do. [Suite.Run] makes one dry run for each [Test], and compares it with the test's
 // `expect`. Each expectation that is not met is a [Miss], placed on the line that states it.
+// A test that has a [Rule] is about every run, so it takes a search in place of the dry run.
 // [Describe] and [JUnit] report on suites, and [Write] makes a first test file from what the search found.
 package flowtest
 
 import (
 	"fmt"
+	"iter"
 
 	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
@@ -18,13 +20,15 @@ import (
 	"github.com/combo-flows/combo/runner/sites"
 )
 
-// Test is one test of a file.
+// Test is one test of a file, or one rule.
 type Test struct {
 	Name string
 	// Decl is where its name is written.
 	Decl source.Location
 	// Options are those of its dry run.
 	Options dryrun.Options
+	// Rule is set for a rule, which has no dry run.
+	Rule *Rule
 
 	tree   *sites.Tree
 	expect expectation
@@ -40,7 +44,7 @@ func Parse(tree *sites.Tree, file *source.File) ([]*Test, []faults.Fault) {
 	return tests, nil
 }
 
-// Read reads the report's file as tests. They must not be run if the report has a fault.
+// Read reads the report's file as tests, with its rules last. They must not be run if the report has a fault.
 func Read(r *findings.Report, tree *sites.Tree) (tests []*Test) {
 	root, fault := syntax.ParseYAML(r.File)
 	if fault != nil {
@@ -48,30 +52,52 @@ func Read(r *findings.Report, tree *sites.Tree) (tests []*Test) {
 		return nil
 	}
 	if root.Kind != syntax.Map {
-		r.Add(faults.KeyType, "", root.Span, "a test file is a mapping that holds `tests`, not %s", root.Noun())
+		r.Add(faults.KeyType, "", root.Span, "a test file is a mapping that holds `tests` or `rules`, not %s", root.Noun())
 		return nil
 	}
 	values, _ := fileKeys().Read(r, root, "")
-	if values.Get("tests") == nil {
-		return nil
+	if len(root.Pairs) == 0 {
+		// Any key is one of the two, or has a fault of its own.
+		r.Add(faults.MissingKey, "tests", root.Span, "a test file needs `tests` or `rules`")
 	}
-	for i, item := range values.Get("tests").Items {
-		if at := fmt.Sprintf("tests[%d]", i); item.Kind == syntax.Map {
-			tests = append(tests, readTest(r, tree, item, at))
-		} else {
-			r.Add(faults.KeyType, at, item.Span, "a test is a mapping with a `name` and an `expect`, not %s", item.Noun())
-		}
+	for at, mapping := range mappings(r, values, "tests", "a test is a mapping with a `name` and an `expect`") {
+		tests = append(tests, readTest(r, tree, mapping, at))
+	}
+	for at, mapping := range mappings(r, values, "rules", "a rule is a mapping with a `name`, and `at` with `holds` or `never`") {
+		tests = append(tests, readRule(r, tree, mapping, at))
 	}
 	return tests
 }
 
-func readTest(r *findings.Report, tree *sites.Tree, mapping *syntax.Value, at string) *Test {
-	values, _ := testKeys().Read(r, mapping, at)
+// mappings yields each mapping in the list under a key, with its place. Any other item is a fault that starts with wanted.
+func mappings(r *findings.Report, values findings.Values, key, wanted string) iter.Seq2[string, *syntax.Value] {
+	return func(yield func(string, *syntax.Value) bool) {
+		if values.Get(key) == nil {
+			return
+		}
+		for i, item := range values.Get(key).Items {
+			at := fmt.Sprintf("%s[%d]", key, i)
+			if item.Kind != syntax.Map {
+				r.Add(faults.KeyType, at, item.Span, "%s, not %s", wanted, item.Noun())
+			} else if !yield(at, item) {
+				return
+			}
+		}
+	}
+}
+
+func newTest(r *findings.Report, tree *sites.Tree, mapping *syntax.Value, values findings.Values) *Test {
 	t := &Test{Name: values.Get("name").Str(), Decl: r.File.At(mapping.Span), tree: tree}
-	t.Options = dryrun.Options{Answers: &answers.Set{}, Fill: values.Get("fill").True()}
 	if name := values.Get("name"); name != nil {
 		t.Decl.Span = name.Span
 	}
+	return t
+}
+
+func readTest(r *findings.Report, tree *sites.Tree, mapping *syntax.Value, at string) *Test {
+	values, _ := testKeys().Read(r, mapping, at)
+	t := newTest(r, tree, mapping, values)
+	t.Options = dryrun.Options{Answers: &answers.Set{}, Fill: values.Get("fill").True()}
 	if diff := values.Get("diff"); diff != nil {
 		t.Options.Diff = diff.Text
 	}

@@ -20,8 +20,10 @@ import (
 // Outcome is how a test went.
 type Outcome struct {
 	Test *Test
-	// Result is nil when the run could not be made.
+	// Result is nil for a rule, and when the run could not be made.
 	Result *dryrun.Result
+	// Breach is the run that breaks a rule, if one does.
+	Breach *dryrun.Breach
 	Misses []Miss
 }
 
@@ -55,6 +57,9 @@ func (o Outcome) Lines() (lines []styled.Line) {
 
 // Run runs the test.
 func (t *Test) Run(ctx context.Context) Outcome {
+	if t.Rule != nil {
+		return t.prove(ctx)
+	}
 	result, err := dryrun.Run(ctx, t.tree, t.Options)
 	o := Outcome{Test: t, Result: result}
 	switch {

@@ -43,7 +43,7 @@ func Load(file project.TestFile) *Suite {
 	return s
 }
 
-// Run runs the tests, on every processor.
+// Run runs the tests, on every processor, and then proves the rules.
 func (s *Suite) Run(ctx context.Context) {
 	if len(s.Tests) == 0 {
 		return
@@ -51,6 +51,9 @@ func (s *Suite) Run(ctx context.Context) {
 	s.Outcomes = make([]Outcome, len(s.Tests))
 	reached := make([]dryrun.Coverage, len(s.Tests))
 	runner.Together(len(s.Tests), runtime.GOMAXPROCS(0), func(i int) {
+		if s.Tests[i].Rule != nil {
+			return
+		}
 		s.Outcomes[i] = s.Tests[i].Run(ctx)
 		reached[i] = dryrun.Coverage{}
 		if result := s.Outcomes[i].Result; result != nil {
@@ -59,6 +62,12 @@ func (s *Suite) Run(ctx context.Context) {
 		// A journal can be large, and a file can have many tests.
 		s.Outcomes[i].Result = nil
 	})
+	// A search can take hundreds of megabytes, so only one is made at a time.
+	for i, test := range s.Tests {
+		if test.Rule != nil {
+			s.Outcomes[i] = test.Run(ctx)
+		}
+	}
 	for _, goal := range dryrun.Goals(s.tree) {
 		if goal.Site.Call() != nil {
 			continue
@@ -78,7 +87,7 @@ func (s *Suite) Obstacles() []faults.Fault {
 	return s.Flow.Faults
 }
 
-// Coverage is what tests reach of a flow's own file. The flows that it calls have their own tests.
+// Coverage is what tests reach of a flow's own file. The flows that it calls have their own tests, and rules do not count.
 type Coverage struct{ Goals, Missed []dryrun.Goal }
 
 // Count counts the goals of one kind.

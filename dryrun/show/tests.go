@@ -11,6 +11,9 @@ import (
 
 // Test draws whether a test passed, then each expectation that it did not meet, at its line.
 func Test(outcome flowtest.Outcome) []styled.Line {
+	if outcome.OK() && outcome.Test.Rule != nil {
+		return []styled.Line{good(outcome.Test.Name).Add(styled.Faint, "  proved on every path")}
+	}
 	if outcome.OK() {
 		return []styled.Line{good(outcome.Test.Name)}
 	}

@@ -116,12 +116,13 @@ func (d *Document) siteIn(repair syntax.Repair, cursor int) (site, bool) {
 }
 
 func (d *Document) offers(at site) []Completion {
+	_, inCondition := at.conditionAt(at.repair.At)
 	switch {
 	case at.ref.Role == findings.Script:
 		return d.scripts(d.File.At(at.typed).Text())
 	case at.ref.Choices == nil || at.wantsOperator(), at.repair.Opener == "[" && at.ref.Role == findings.Key:
 		return nil
-	case at.ref.Role == findings.Node && at.kind.isScript() && at.keyBefore(at.repair.At) != "output":
+	case at.ref.Role == findings.Node && at.kind.isScript() && !inCondition && at.keyBefore(at.repair.At) != "output":
 		return at.pathOffers()
 	}
 	var items []Completion
@@ -174,7 +175,7 @@ func (at site) offer(choice findings.Choice) Completion {
 			item.Detail = output.Brief(60)
 		}
 	case findings.Field:
-		if at.kind.isScript() {
+		if at.kind.isScript() && !inCondition {
 			item.Text = at.keyText(choice.Name)
 		}
 		if choice.Optional {

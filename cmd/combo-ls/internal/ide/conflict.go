@@ -54,7 +54,7 @@ func (r reading) takes(ref findings.Ref, name string) error {
 }
 
 func (r reading) isHeading(name source.Span) bool {
-	return slices.ContainsFunc(r.info.Sections, func(s syntax.Section) bool { return s.NameSpan == name })
+	return r.info != nil && slices.ContainsFunc(r.info.Sections, func(s syntax.Section) bool { return s.NameSpan == name })
 }
 
 // newFault checks each flow that could read the name as it would be after a change.

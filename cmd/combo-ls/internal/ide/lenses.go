@@ -42,7 +42,11 @@ func (d *Document) Lenses() []Lens {
 	case testsFile:
 		lenses := []Lens{{top, "Run all tests", RunTests, ""}}
 		for _, test := range d.names().tests {
-			if at := test.Decl.Span.Start; test.Name != "" {
+			switch at := test.Decl.Span.Start; {
+			case test.Name == "":
+			case test.Rule != nil:
+				lenses = append(lenses, Lens{at, "Prove rule", RunTests, test.Name})
+			default:
 				lenses = append(lenses, Lens{at, "Run test", RunTests, test.Name}, Lens{at, "Show in preview", ShowPreview, test.Name})
 			}
 		}

@@ -89,13 +89,24 @@ func (r reading) inBody(offset int) bool {
 	return r.info != nil && offset >= r.info.Document.Body.Start
 }
 
+// conditions returns the scalar of each condition of a flow, or of a test file's rules.
+func (r reading) conditions() (scalars []*syntax.Value) {
+	if r.info != nil {
+		return r.info.Conditions
+	}
+	for _, test := range r.tests {
+		if test.Rule != nil && test.Rule.Condition != nil {
+			scalars = append(scalars, test.Rule.Condition)
+		}
+	}
+	return scalars
+}
+
 // conditionAt returns the span of the condition that holds offset.
 func (r reading) conditionAt(offset int) (source.Span, bool) {
-	if r.info != nil {
-		for _, v := range r.info.Conditions {
-			if v.Span.Touches(offset) {
-				return v.Span, true
-			}
+	for _, v := range r.conditions() {
+		if v.Span.Touches(offset) {
+			return v.Span, true
 		}
 	}
 	return source.Span{}, false

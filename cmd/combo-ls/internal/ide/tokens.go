@@ -28,11 +28,9 @@ func (d *Document) Tokens(within source.Span) []Token {
 			tokens = append(tokens, Token{ref.Span, ref.Role, ref.Decl == r.entry.File().At(ref.Span), ref.Decl.File == nil && resolves(ref)})
 		}
 	}
-	if r.info != nil {
-		for _, v := range r.info.Conditions {
-			for span, role := range cond.Parts(r.entry.File(), v) {
-				tokens = append(tokens, Token{Span: span, Role: role})
-			}
+	for _, v := range r.conditions() {
+		for span, role := range cond.Parts(r.entry.File(), v) {
+			tokens = append(tokens, Token{Span: span, Role: role})
 		}
 	}
 	slices.SortStableFunc(tokens, func(a, b Token) int { return cmp.Compare(a.Span.Start, b.Span.Start) })

@@ -20,3 +20,9 @@ tests:
     fill: true
     expect:
       error: { kind: unconverged, path: fix }
+
+# A rule is proved for all the answers that the nodes could give.
+rules:
+  - name: nothing is reported on red tests
+    at: report
+    holds: fix.output.last.tests.output.passed
