@@ -107,8 +107,8 @@ func replayEndings(t *testing.T, tree *sites.Tree, report *dryrun.Report) map[st
 	return found
 }
 
-// findings lists the endings that a flow decides, what is unreached, and the doubts.
-func findings(report *dryrun.Report) string {
+// findingsOf lists the endings that a flow decides, what is unreached, and the doubts.
+func findingsOf(report *dryrun.Report) string {
 	var out strings.Builder
 	for _, ending := range report.Endings {
 		if ending.OK {
@@ -131,7 +131,7 @@ func TestPaths(t *testing.T) {
 		tree := sites.Of(checktest.Flow(t, files, "f"))
 		report := must(dryrun.Paths(t.Context(), tree))
 		replayEndings(t, tree, report)
-		if diff := cmp.Diff(files["want"], findings(report)); diff != "" {
+		if diff := cmp.Diff(files["want"], findingsOf(report)); diff != "" {
 			t.Error(diff)
 		}
 		if want, given := files["first script"]; given {
@@ -155,7 +155,7 @@ too-many at gate/built/deliver/work: deliver.carry
 empty-message at gate/save: message
 ok
 `
-	if diff := cmp.Diff(want, findings(report)); diff != "" {
+	if diff := cmp.Diff(want, findingsOf(report)); diff != "" {
 		t.Error(diff)
 	}
 }

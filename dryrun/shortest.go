@@ -127,6 +127,10 @@ func (s *search) cheapestThrough(wanted func(*edge) bool) (t trail, taken link) 
 				continue
 			}
 			c := costsAt[at.site][option]
+			if e.to == nil && e.way.Decided() {
+				// To fail early saves answers, but it would mislead as much as a failure that is scripted.
+				c.failures++
+			}
 			offer(toEnd, link{at, option}, c, toEnd[e.to])
 			if wanted(e) {
 				offer(throughWanted, link{at, option}, c, toEnd[e.to])
