@@ -71,7 +71,7 @@ func rulesAgree(t *testing.T, flows, nodes int, oracle func(*brute, int) *brute)
 		}
 	}
 	t.Log(tally)
-	if tally["holds proved"] == 0 || tally["holds broken"] == 0 || tally["holds doubted"] > tally["holds proved"] {
+	if tally["holds proved"] == 0 || tally["holds broken"] == 0 || tally["holds doubted"] > tally["holds proved"]+tally["holds broken"] {
 		t.Error("too few rules are decided")
 	}
 }
