@@ -26,7 +26,7 @@ type Info struct {
 	// Nodes is every node, each block before what it holds.
 	Nodes    []*NodeInfo
 	Sections []syntax.Section
-	// Conditions is the scalar of every condition.
+	// Conditions is the scalar of every condition and expression.
 	Conditions []*syntax.Value
 	// Refs is every name, sorted by position: in the YAML, in conditions, in
 	// headings, and in the addresses between backticks in the prose.

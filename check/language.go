@@ -298,7 +298,16 @@ func askVariants() []Variant {
 }
 
 func dataVariants() []Variant {
+	expression := findings.FormWhere(
+		"an expression, or a mapping of names to expressions",
+		func(v *syntax.Value) bool { return v.Kind != syntax.Null },
+	)
 	return []Variant{
+		variant(flow.KindValue, nil,
+			findings.TableKey{
+				Name: "value", Form: expression,
+				Doc: "Computes a value from earlier ones, with no model. A mapping gives an object.",
+			}),
 		variant(flow.KindRequire, nil,
 			findings.TableKey{Name: "require", Form: conditionForm(), Doc: "Fails as `unmet` unless this condition holds. Its output is `true`."},
 			findings.TableKey{

@@ -72,6 +72,8 @@ func newKind(k flow.Kind) kind {
 		return &callNode{}
 	case flow.KindRequire:
 		return requireNode{}
+	case flow.KindValue:
+		return &valueNode{}
 	}
 	panic("the table of keys has a kind that newKind lacks: " + k)
 }

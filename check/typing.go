@@ -18,7 +18,7 @@ type typing struct {
 	// loop is the loop that a draft is for.
 	loop  *node
 	known map[aspectOf]*types.Type
-	// pending holds the maps whose item is being worked out, outermost first.
+	// pending holds the maps whose item, and the values whose output, is being worked out, outermost first.
 	pending []*node
 }
 

@@ -100,7 +100,9 @@ func (f *file) guessVariant(n *node, missingAt source.Span) {
 		names = append(names, v.Key().Name)
 	}
 	fault := f.Add(faults.NodeKind, n.path, missingAt, "this node does not say what it does")
-	fault.Hint = "give it " + findings.Alternatives(names, "`")
+	// There are more kinds than [findings.Alternatives] would name.
+	last := len(names) - 1
+	fault.Hint = "give it `" + strings.Join(names[:last], "`, `") + "` or `" + names[last] + "`"
 	for _, pair := range n.mapping.Pairs {
 		isKey := slices.ContainsFunc(variants, func(v Variant) bool { return v.has(pair.Key.Text) })
 		if meant, found := faults.Nearest(pair.Key.Text, names); found && !isKey {
@@ -166,7 +168,7 @@ func retryAdvice(kind flow.Kind) string {
 		return "put the question in a `loop` to ask again"
 	case flow.KindCall:
 		return "put `retry` on the agent nodes of the flow that it calls"
-	case flow.KindRequire:
+	case flow.KindRequire, flow.KindValue:
 		return "the same values would fail it again: use a `loop` to try until a condition holds"
 	case flow.KindAgent, flow.KindChoice, flow.KindParallel, flow.KindMap, flow.KindLoop:
 		// An agent node takes `retry`. On a block it is an unknown key like any other.

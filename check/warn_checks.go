@@ -54,6 +54,9 @@ func (f *file) traceReads() readTrace {
 		for _, condition := range n.checked.Conditions() {
 			r.expression(n, condition.Tree, nil)
 		}
+		for _, expression := range n.checked.Expressions() {
+			r.expression(n, expression.Tree, nil)
+		}
 	}
 	return r
 }

@@ -58,8 +58,8 @@ func (t *tracker) digestHeld(v *openVisit, now int) needs.Digest {
 		// They hold only the nodes that have ended in them, and the path says which case was taken.
 	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Ask:
 		// They hold nothing until they are answered.
-	case *flow.Require:
-		// No answer is needed while it is open.
+	case *flow.Require, *flow.Value:
+		// No answer is needed while they are open.
 	}
 	return 0
 }

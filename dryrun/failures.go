@@ -35,7 +35,7 @@ func failsAsTold(site *sites.Site) bool {
 		return true
 	case *flow.Ask:
 		// It may take its default, and to decline it stops the run.
-	case *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop, *flow.Require:
+	case *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop, *flow.Require, *flow.Value:
 		// They cannot be given a failure.
 	}
 	return false

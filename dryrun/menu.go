@@ -78,7 +78,7 @@ func (m *menu) build(site *sites.Site) []option {
 		options = giving(outputs)
 	case *flow.Parallel, *flow.Map:
 		return m.landings(site)
-	case *flow.Choice, *flow.Loop, *flow.Require:
+	case *flow.Choice, *flow.Loop, *flow.Require, *flow.Value:
 		// The walker asks no port about them.
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/combo-flows/combo/check/flow"
+	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/faults/styled"
 )
 
@@ -37,6 +38,8 @@ func Subject(node *flow.Node) string {
 		return spec.Flow.Name
 	case *flow.Require:
 		return styled.OneLine(spec.Holds.Text)
+	case *flow.Value:
+		return syntax.Clip(styled.OneLine(spec.Expression.Text))
 	case *flow.Choice, *flow.Parallel:
 		// The titles of their arms say what there is to say.
 	}
@@ -64,7 +67,7 @@ func Notes(node *flow.Node) []string {
 	case *flow.Ask:
 		n.add(true, string(spec.Form))
 		n.add(spec.Default != nil, fmt.Sprint("default ", spec.Default))
-	case *flow.Choice, *flow.Check, *flow.Commit, *flow.Call, *flow.Require:
+	case *flow.Choice, *flow.Check, *flow.Commit, *flow.Call, *flow.Require, *flow.Value:
 		// Their row shows all their settings.
 	}
 	n.add(node.Continue, "goes on if it fails")
@@ -138,7 +141,7 @@ func armName(node *flow.Node, i int) (name, when string) {
 		return strconv.Itoa(i + 1), styled.OneLine(spec.Cases[i].When.Text)
 	case *flow.Map, *flow.Loop:
 		// Their one body needs no name.
-	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require:
+	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
 		// They have no sequences.
 	}
 	return "", ""

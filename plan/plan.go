@@ -120,7 +120,7 @@ func (b builder) row(node *flow.Node, path string, in scope) *Row {
 			b.shown[callee] = path
 			row.Arms = []Arm{{Rows: b.rows(spec.Flow.Nodes, path, callee)}}
 		}
-	case *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop, *flow.Commit, *flow.Require:
+	case *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop, *flow.Commit, *flow.Require, *flow.Value:
 		// They have no model and no timeout of their own.
 	}
 	for i, nodes := range node.Sequences() {

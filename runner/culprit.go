@@ -16,6 +16,9 @@ func Culprit(node *flow.Node, failed *agent.Failure) source.Location {
 	if spec, ok := node.Spec.(*flow.Require); ok {
 		return spec.Holds.Written
 	}
+	if spec, ok := node.Spec.(*flow.Value); ok {
+		return spec.Expression.Written
+	}
 	for _, c := range node.Conditions() {
 		if strings.Contains(failed.Message, quoteCondition(c)) {
 			return c.Written

@@ -65,13 +65,13 @@ func entryType(block *sites.Site, path string) *types.Type {
 	case *flow.Parallel:
 		branch, _ := block.Type.Field(path[strings.LastIndexByte(path, '/')+1:])
 		return branch.Type
-	case *flow.Agent, *flow.Choice, *flow.Loop, *flow.Call, *flow.Check, *flow.Commit, *flow.Ask, *flow.Require:
+	case *flow.Agent, *flow.Choice, *flow.Loop, *flow.Call, *flow.Check, *flow.Commit, *flow.Ask, *flow.Require, *flow.Value:
 		// None of these has copies.
 	}
 	return nil
 }
 
-// landingsRead returns the types of the entries whose `landed` or `refused` some condition reads.
+// landingsRead returns the types of the entries whose `landed` or `refused` some condition or expression reads.
 func landingsRead(tree *sites.Tree) map[*types.Type]bool {
 	read := map[*types.Type]bool{}
 	var search func(*cond.Expr)
@@ -86,6 +86,9 @@ func landingsRead(tree *sites.Tree) map[*types.Type]bool {
 	for _, site := range tree.All {
 		for _, c := range site.Conditions() {
 			search(c.Tree)
+		}
+		for _, expression := range site.Expressions() {
+			search(expression.Tree)
 		}
 	}
 	return read

@@ -131,6 +131,8 @@ func (v *visit) run() outcome {
 		return v.result(v.ask(spec))
 	case *flow.Require:
 		return v.result(v.require(spec))
+	case *flow.Value:
+		return v.result(v.evaluate(spec.Expression, spec.Diffs))
 	}
 	return v.fail(fmt.Errorf("the walker cannot run a %s node", v.site.Kind()))
 }
@@ -175,7 +177,8 @@ func (v *visit) finish(o outcome) outcome {
 	l, end := v.life, v.end
 	end.WallMs = roundMs(l.elapsedMs() - end.StartMs)
 	o.usage.WallMs = end.WallMs
-	if isBlock := len(v.site.Under) > 0; isBlock && o.output != nil {
+	// A resume can build these outputs again, so one that is too large is refused with nothing lost.
+	if isBuilt := len(v.site.Under) > 0 || v.site.Kind() == flow.KindValue; isBuilt && o.output != nil {
 		end.Output = o.output
 		if !l.hasRoom(end) {
 			return outcome{halted: true, usage: o.usage}

@@ -57,6 +57,9 @@ func (t *typer) comparison(e *Expr) bool {
 }
 
 func (t *typer) list(e *Expr) *types.Type {
+	if t.isExpression {
+		return t.anyList(e)
+	}
 	if len(e.Args) == 0 {
 		t.mistyped(e, "an empty list has no type").Hint = "test for an empty list with `size(x) == 0`"
 		return nil

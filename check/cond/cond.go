@@ -2,10 +2,7 @@ package cond
 
 import (
 	"strings"
-	"sync"
 	"unicode/utf8"
-
-	"github.com/google/cel-go/cel"
 
 	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
@@ -24,11 +21,7 @@ type Condition struct {
 	Written source.Location
 	Tree    *Expr
 
-	planOnce sync.Once
-	program  cel.Program
-	planErr  error
-	// planned holds each part by the id that cel-go reports an error at.
-	planned []*Expr
+	program program
 }
 
 // Op is what a part of a condition does. An operator is spelt as it is written.
@@ -55,13 +48,25 @@ const (
 	Greater  Op = ">"
 	AtLeast  Op = ">="
 	In       Op = "in"
+
+	// Only an [Expression] has these.
+
+	Filter   Op = "filter"  // the items Name of Args[0] for which Args[1] holds
+	Map      Op = "map"     // Args[1] for each Name in Args[0]
+	Flatten  Op = "flatten" // the items of the lists in Args[0]
+	Join     Op = "join"    // the strings in Args[0], with Args[1] between them
+	ToString Op = "string"  // Args[0] as a string
+	Object   Op = "{"       // each of Keys, with the value at its place in Args
+	If       Op = "?"       // Args[1] if Args[0] holds, else Args[2]
+	Add      Op = "+"
 )
 
-// Expr is a part of a condition.
+// Expr is a part of a condition or of an expression.
 type Expr struct {
 	Op   Op
 	Args []*Expr
 	Name string
+	Keys []string
 	// Value is a string, a float64 or a bool.
 	Value any
 	Type  *types.Type
@@ -70,6 +75,10 @@ type Expr struct {
 
 	// whole and name are spans of the condition's text, not of its file.
 	whole, name source.Span
+	// keys holds the span of each of Keys.
+	keys []source.Span
+	// isNode is set for the id of a node that has ended.
+	isNode bool
 }
 
 // Scope gives the names that a condition may read.
@@ -89,31 +98,56 @@ func Check(r *findings.Report, v *syntax.Value, scope Scope, at string) *Conditi
 }
 
 func check(r *findings.Report, text string, place func(source.Span) source.Span, scope Scope, at string) *Condition {
+	t := typer{Report: r, scope: scope, at: at, place: place}
+	tree, written := t.read(text)
+	if tree == nil || !t.condition(tree) {
+		return nil
+	}
+	return &Condition{Text: strings.TrimSpace(text), Written: r.File.At(written), Tree: tree}
+}
+
+// read returns the untyped tree of a text, or nil after reporting why it has none. written is its span in the file.
+func (t *typer) read(text string) (tree *Expr, written source.Span) {
 	trimmed := strings.TrimSpace(text)
 	start := strings.Index(text, trimmed)
-	written := place(source.Span{Start: start, End: start + len(trimmed)})
+	written = t.place(source.Span{Start: start, End: start + len(trimmed)})
 	if utf8.RuneCountInString(trimmed) > MaxLength {
-		r.Exceed(written, "a condition is longer than 4,096 characters")
-		return nil
+		t.Exceed(written, "%s is longer than 4,096 characters", t.noun())
+		return nil, written
 	}
-	tokens, mistake := scan(text)
+	tokens, mistake := scan(text, t.dialect)
 	if nesting(tokens) > syntax.MaxNesting {
-		r.Exceed(written, "a condition is nested more than %d deep", syntax.MaxNesting)
-		return nil
+		t.Exceed(written, "%s is nested more than %d deep", t.noun(), syntax.MaxNesting)
+		return nil, written
 	}
-	t := typer{Report: r, scope: scope, at: at, place: place}
-	var tree *Expr
-	if mistake == nil {
-		tree, mistake = parse(text, tokens)
+	// Unlike CEL, an address may have a reserved word as a field.
+	if mistake == nil || t.isExpression && isAddress(trimmed) {
+		tree, mistake = parse(text, tokens, t.dialect)
 	}
 	if mistake != nil {
 		t.refuse(mistake, text, tokens)
-		return nil
+		return nil, written
 	}
-	if !t.condition(tree) {
-		return nil
+	return tree, written
+}
+
+// dialect says which of the two languages a text is in.
+type dialect struct{ isExpression bool }
+
+func (d dialect) noun() string {
+	if d.isExpression {
+		return "an expression"
 	}
-	return &Condition{Text: trimmed, Written: r.File.At(written), Tree: tree}
+	return "a condition"
+}
+
+// reword returns a message about the syntax of a condition as it reads in the dialect.
+func (d dialect) reword(message string) string {
+	if !d.isExpression {
+		return message
+	}
+	words := strings.NewReplacer("a condition", d.noun(), "the condition", "the expression", "whole condition", "whole expression")
+	return words.Replace(message)
 }
 
 // Compile reads a condition that is all of a file, such as a flag's value. It

@@ -14,6 +14,10 @@
 //	typer.go    types the tree, with compare.go, and records each name for an editor
 //	eval.go     writes the tree as cel-go's own, the first time that it is evaluated
 //
+// An [Expression] gives a value of any type. It is all that a condition can be, and can also build lists, objects and
+// strings. [CheckExpression], in expression.go, reads one from YAML. build.go types what it adds, and
+// functions.go computes that within [MaxSteps].
+//
 // To add a function, add its [Op] and accept it in parse.go. The linter then names each switch that
 // must handle it, here and in the search for a flow's endings.
 package cond

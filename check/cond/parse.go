@@ -13,11 +13,11 @@ import (
 )
 
 // parse gives the tree of a condition whose tokens are all in the subset.
-func parse(text string, tokens []token) (*Expr, *mistake) {
+func parse(text string, tokens []token, d dialect) (*Expr, *mistake) {
 	if len(tokens) == 0 {
 		return nil, &mistake{message: "the condition is empty"}
 	}
-	b := treeBuilder{text: text, tokens: tokens, shape: shapeOf(tokens)}
+	b := treeBuilder{dialect: d, text: text, tokens: tokens, shape: shapeOf(tokens)}
 	if b.shape.tree == nil {
 		return nil, b.stuck()
 	}
@@ -27,6 +27,7 @@ func parse(text string, tokens []token) (*Expr, *mistake) {
 
 // treeBuilder puts a condition's names, values and spans back on its shape.
 type treeBuilder struct {
+	dialect
 	text    string
 	tokens  []token
 	shape   shape
@@ -81,6 +82,15 @@ func (b *treeBuilder) expr(part ast.Expr) (*Expr, extent) {
 		e.Op = List
 		add(part.AsList().Elements()...)
 		in.last = b.closing(at)
+	case ast.MapKind:
+		e.Op = Object
+		for _, entry := range part.AsMap().Entries() {
+			b.key(e, entry.AsMapEntry().Key())
+			add(entry.AsMapEntry().Value())
+		}
+		in.last = b.closing(at)
+	case ast.StructKind:
+		b.refuse(b.tokens[at].span, "`{` is not expected here", "")
 	default:
 		if part.AsCall().IsMemberFunction() {
 			add(part.AsCall().Target())
@@ -97,13 +107,30 @@ func (b *treeBuilder) expr(part ast.Expr) (*Expr, extent) {
 	return e, in
 }
 
+// key adds the name of a field to an object.
+func (b *treeBuilder) key(object *Expr, part ast.Expr) {
+	key, _ := b.expr(part)
+	name, _ := key.Value.(string)
+	switch {
+	case key.Op == Name && b.mistake == nil:
+		quotedName := `"` + key.Name + `"`
+		b.mistake = &mistake{key.whole, "the name of a field needs quotes here", "write `" + quotedName + "`", quotedName}
+	case !syntax.IsName(name):
+		b.refuse(key.whole, quoted(key)+" is not the name of a field", "between quotes, use "+syntax.NameRule)
+	case slices.Contains(object.Keys, name):
+		b.refuse(key.whole, "the field "+quoted(key)+" is given twice", "")
+	}
+	object.Keys = append(object.Keys, name)
+	object.keys = append(object.keys, source.Span{Start: key.whole.Start + 1, End: key.whole.End - 1})
+}
+
 // closing returns the bracket that closes the one at i, or -1.
 func (b *treeBuilder) closing(i int) int {
 	for depth := 0; i < len(b.tokens); i++ {
 		switch b.tokens[i].kind {
-		case "(", "[":
+		case "(", "[", "{":
 			depth++
-		case ")", "]":
+		case ")", "]", "}":
 			depth--
 			if depth == 0 {
 				return i
@@ -139,13 +166,22 @@ func (b *treeBuilder) call(e *Expr, call ast.CallExpr, at int, in extent) extent
 	return in
 }
 
-const callHint = "there are `size(x)`, `has(a.b)`, `list.all(x, …)` and `list.exists(x, …)`"
+func (d dialect) callHint() string {
+	if d.isExpression {
+		return "there are `size(x)`, `has(a.b)` and `string(x)`, and a list has `all`, `exists`, `filter`, `map`, `flatten` and `join`"
+	}
+	return "there are `size(x)`, `has(a.b)`, `list.all(x, …)` and `list.exists(x, …)`"
+}
 
 func (b *treeBuilder) function(e *Expr, op Op, undotted bool) {
 	e.Op = op
 	switch {
+	case b.isExpression && op == ToString && undotted:
+		if len(e.Args) != 1 {
+			b.refuse(e.name, "`string` takes one value", "")
+		}
 	case op != Size && op != Has || !undotted:
-		b.refuse(e.name, fmt.Sprintf("a condition has no function `%s`", syntax.Clip(string(op))), callHint)
+		b.refuse(e.name, fmt.Sprintf("a condition has no function `%s`", syntax.Clip(string(op))), b.callHint())
 	case op == Size && len(e.Args) != 1:
 		b.refuse(e.name, "`size` takes one list or string", "")
 	case op == Has && (len(e.Args) != 1 || e.Args[0].Op != Select):
@@ -155,9 +191,20 @@ func (b *treeBuilder) function(e *Expr, op Op, undotted bool) {
 
 func (b *treeBuilder) macro(e *Expr, op Op) {
 	e.Op = op
+	binds := op == All || op == Exists || b.isExpression && (op == Filter || op == Map)
 	switch {
-	case op != All && op != Exists:
-		b.refuse(e.name, fmt.Sprintf("a condition has no method `%s`", syntax.Clip(string(op))), callHint)
+	case b.isExpression && op == Flatten:
+		if len(e.Args) != 1 {
+			b.refuse(e.name, "`flatten` takes nothing", "as in `lists.flatten()`")
+		}
+	case b.isExpression && op == Join:
+		if len(e.Args) != 2 {
+			b.refuse(e.name, "`join` takes the string to put between the items", `as in names.join(", ")`)
+		}
+	case !binds:
+		b.refuse(e.name, fmt.Sprintf("a condition has no method `%s`", syntax.Clip(string(op))), b.callHint())
+	case op == Map && (len(e.Args) != 3 || e.Args[1].Op != Name):
+		b.refuse(e.name, "`map` takes a new name and a value", "as in `rows.map(r, r.name)`")
 	case len(e.Args) != 3 || e.Args[1].Op != Name:
 		b.refuse(e.name, fmt.Sprintf("`%s` takes a new name and a test", op), fmt.Sprintf("as in `rows.%s(r, r.ok)`", op))
 	default:
@@ -184,7 +231,7 @@ func (b *treeBuilder) stuck() *mistake {
 		return &mistake{span: b.tokens[at].span, message: fmt.Sprintf("`%s` is not expected here", syntax.Clip(b.written(at)))}
 	}
 	for i, t := range b.tokens {
-		if (t.kind == "(" || t.kind == "[") && b.closing(i) < 0 {
+		if (t.kind == "(" || t.kind == "[" || t.kind == "{") && b.closing(i) < 0 {
 			return &mistake{span: t.span, message: fmt.Sprintf("this `%s` is never closed", t.kind)}
 		}
 	}

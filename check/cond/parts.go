@@ -16,10 +16,10 @@ const (
 	Number   findings.Role = "number"
 )
 
-// Parts yields, for an editor to colour, the literals, operators and functions of the condition in a scalar of file.
+// Parts yields, for an editor to colour, the literals, operators and functions of the condition or the expression in a scalar of file.
 func Parts(file *source.File, v *syntax.Value) iter.Seq2[source.Span, findings.Role] {
 	return func(yield func(source.Span, findings.Role) bool) {
-		tokens, _ := scan(v.Text)
+		tokens, _ := scan(v.Text, dialect{isExpression: true})
 		offsets := v.Offsets(file)
 		for i, t := range tokens {
 			role := t.role()
@@ -43,7 +43,7 @@ func (t token) role() findings.Role {
 		return Keyword
 	}
 	switch t.kind {
-	case word, ".", ",", "(", ")", "[", "]":
+	case word, ".", ",", "(", ")", "[", "]", "{", "}":
 		return ""
 	case "in":
 		return Keyword

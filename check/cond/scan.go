@@ -34,8 +34,8 @@ type mistake struct {
 
 // scan splits a condition into the tokens of the subset, and finds the first text
 // that is outside it. It goes on past a mistake, so that every name is seen.
-func scan(text string) ([]token, *mistake) {
-	s := scanner{text: text, tokens: make([]token, 0, 16)}
+func scan(text string, d dialect) ([]token, *mistake) {
+	s := scanner{dialect: d, text: text, tokens: make([]token, 0, 16)}
 	for s.at < len(text) {
 		s.start = s.at
 		switch r, size := utf8.DecodeRuneInString(text[s.at:]); {
@@ -55,6 +55,7 @@ func scan(text string) ([]token, *mistake) {
 }
 
 type scanner struct {
+	dialect
 	text      string
 	start, at int
 	tokens    []token
@@ -82,7 +83,7 @@ func (s *scanner) after(kinds ...string) bool {
 	return false
 }
 
-func (s *scanner) afterOperand() bool { return s.after(word, literal, ")", "]") }
+func (s *scanner) afterOperand() bool { return s.after(word, literal, ")", "]", "}") }
 
 func isDigit(text string, i int) bool { return i < len(text) && '0' <= text[i] && text[i] <= '9' }
 
@@ -190,11 +191,17 @@ func (s *scanner) punctuation(size int) {
 	}
 	s.at += size
 	switch written := rest[:size]; {
+	case s.isExpression && strings.ContainsAny(written, "+?:{}"):
+		s.emit(written, nil)
 	case strings.HasPrefix(rest, "//"):
 		s.at = len(s.text)
 		s.refuse("a condition has no comments", "use a YAML comment, after ` #`", "")
 	case strings.ContainsAny(written, "=&|"):
 		s.refuse(fmt.Sprintf("`%s` is not an operator", written), "write `"+written+written+"`", written+written)
+	case s.isExpression && strings.ContainsAny(written, "-*/%"):
+		s.refuse("an expression has no arithmetic but `+`", "", "")
+	case s.isExpression && written == "$":
+		s.refuse("an expression has no templates", `join its parts with +, as in "Fix " + input.title`, "")
 	case strings.ContainsAny(written, "+-*/%"):
 		s.refuse("a condition has no arithmetic", "have a node give the value that you want to compare", "")
 	case strings.ContainsAny(written, "?:"):
@@ -233,9 +240,9 @@ func nesting(tokens []token) int {
 	depth, deepest := 0, 0
 	for _, t := range tokens {
 		switch t.kind {
-		case "(", "[":
+		case "(", "[", "{":
 			depth++
-		case ")", "]":
+		case ")", "]", "}":
 			depth = max(depth-1, 0)
 		}
 		deepest = max(deepest, depth, t.count())

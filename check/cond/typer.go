@@ -13,6 +13,7 @@ import (
 // typer types one condition. A part that has a fault gets the nil type, and is judged no further.
 type typer struct {
 	*findings.Report
+	dialect
 	scope Scope
 	at    string
 	// place turns a span of the condition's text into one of its file.
@@ -20,6 +21,13 @@ type typer struct {
 	variables []findings.Ref
 	// quiet is set once the condition reads what a mistake elsewhere left untyped.
 	quiet bool
+	// typeAt is set when only the type of an expression is wanted. It gives that of an address.
+	typeAt func(address string) *types.Type
+	// empty is the first `[]`, if any, and diffs are the parts that read the tree's changes.
+	empty *Expr
+	diffs []Diff
+	// unions remembers what [typer.union] gave, since types share their parts.
+	unions map[[2]*types.Type]*types.Type
 }
 
 // condition types a whole condition, and reports whether it can run.
@@ -51,8 +59,8 @@ func (t *typer) refuse(m *mistake, text string, tokens []token) {
 	if t.quiet {
 		return
 	}
-	fault := t.Add(faults.ConditionSyntax, t.at, t.place(m.span), "%s", m.message)
-	fault.Hint = m.hint
+	fault := t.Add(faults.ConditionSyntax, t.at, t.place(m.span), "%s", t.reword(m.message))
+	fault.Hint = t.reword(m.hint)
 	if m.instead != "" {
 		fault.Fix = faults.ChangeTo(fault.Span, m.instead)
 	}
@@ -74,11 +82,18 @@ func (t *typer) value(e *Expr) *types.Type {
 }
 
 func (t *typer) refuseText(e *Expr) {
-	t.mistyped(e, "%s is text, which a condition cannot read", quoted(e)).Hint =
-		"have an agent give a typed value with `output:`, and test that"
+	why := "which a condition cannot read"
+	if t.isExpression {
+		why = "which can be passed on or added to, and nothing else"
+	}
+	t.mistyped(e, "%s is text, %s", quoted(e), why).Hint = "have an agent give a typed value with `output:`, and test that"
 }
 
 func (t *typer) boolean(e *Expr, what string) bool {
+	if t.typeAt != nil {
+		// No type depends on a test.
+		return true
+	}
 	if t.value(e) == nil {
 		return false
 	}
@@ -96,6 +111,10 @@ func (t *typer) boolean(e *Expr, what string) bool {
 }
 
 func (t *typer) typeOf(e *Expr) *types.Type {
+	if known, ok := t.shortcut(e); ok {
+		e.Type = known
+		return known
+	}
 	switch e.Op {
 	case Literal:
 		e.Type = literalType(e.Value)
@@ -110,15 +129,40 @@ func (t *typer) typeOf(e *Expr) *types.Type {
 	case Variable:
 		// Only t.name makes one, out of a Name that it has typed.
 	case Has:
-		e.Type = booleanIf(t.typeOf(e.Args[0]) != nil)
+		e.Type = booleanIf(t.has(e.Args[0]))
 	case All, Exists:
 		e.Type = booleanIf(t.macro(e))
 	case Not, And, Or:
 		e.Type = booleanIf(t.operands(e))
 	case Equal, NotEqual, Less, AtMost, Greater, AtLeast, In:
 		e.Type = booleanIf(t.comparison(e))
+	case Filter:
+		e.Type = t.filter(e)
+	case Map:
+		e.Type = t.mapped(e)
+	case Flatten:
+		e.Type = t.flatten(e.Args[0])
+	case Join:
+		e.Type = t.join(e.Args[0], e.Args[1])
+	case ToString:
+		e.Type = t.toString(e.Args[0])
+	case Object:
+		e.Type = t.object(e)
+	case If:
+		e.Type = t.either(e)
+	case Add:
+		e.Type = t.sum(e)
 	}
 	return e.Type
+}
+
+func (t *typer) has(field *Expr) bool {
+	if t.typeOf(field) != nil && field.Op != Select {
+		// It is `diff.own`, which is never absent.
+		t.refuseText(field)
+		return false
+	}
+	return field.Type != nil
 }
 
 // booleanIf returns the type of a test: a boolean if it is sound, and else that of a mistake.
@@ -163,9 +207,13 @@ func (t *typer) name(e *Expr) *types.Type {
 	} else {
 		t.quiet = t.quiet || t.scope.Quiet(e.Name)
 		ref, _ = t.scope.Resolve(e.Name, span, faults.ConditionUnknownAddress, t.at)
+		e.isNode = ref.Role == findings.Node && ref.Type != nil && outputOf(ref.Type).Name != ""
+		if e.Name == "diff" {
+			t.diffs = append(t.diffs, Diff{Address: e.Name, Span: span})
+		}
 	}
-	outer := ref.Choices
-	ref.Choices = func() []findings.Choice { return nameChoices(variables, outer()) }
+	outer, d := ref.Choices, t.dialect
+	ref.Choices = func() []findings.Choice { return append(nameChoices(variables, outer()), d.moreFunctions()...) }
 	t.Record(ref)
 	return ref.Type
 }
@@ -201,23 +249,48 @@ func (t *typer) field(e *Expr) *types.Type {
 		At: t.at, Unknown: faults.ConditionUnknownAddress, NotObject: faults.ConditionType,
 	}
 	field, found := t.Select(selection)
+	if found && selection.OfDiff() && t.isExpression {
+		// It is no part of `diff`, so it is looked up as a name of its own.
+		e.Op = Name
+		e.Name = "diff." + e.Name
+		e.Args = nil
+		t.diffs[len(t.diffs)-1] = Diff{Address: e.Name, Span: t.place(e.whole)}
+		return field
+	}
 	if found && selection.OfDiff() {
 		// It is never absent, so not even `has` has a use for it.
 		t.refuseText(e)
 		return nil
 	}
 	if t.Recording && of.Type.Kind == types.KindList {
-		t.Refs[len(t.Refs)-1].Choices = macroChoices
+		t.Refs[len(t.Refs)-1].Choices = t.methods
 	}
 	t.quiet = t.quiet || found && field == nil
 	return field
 }
 
-func macroChoices() []findings.Choice {
-	return []findings.Choice{
+// methods lists what may follow a list and a dot.
+func (d dialect) methods() []findings.Choice {
+	tests := []findings.Choice{
 		{Role: findings.Function, Name: "all", Doc: "`list.all(x, test)`: whether the test holds for every item."},
 		{Role: findings.Function, Name: "exists", Doc: "`list.exists(x, test)`: whether the test holds for some item."},
 	}
+	if !d.isExpression {
+		return tests
+	}
+	return append(tests,
+		findings.Choice{Role: findings.Function, Name: "filter", Doc: "`list.filter(x, test)`: the items for which the test holds."},
+		findings.Choice{Role: findings.Function, Name: "map", Doc: "`list.map(x, value)`: the value for each item."},
+		findings.Choice{Role: findings.Function, Name: "flatten", Doc: "`lists.flatten()`: the items of all the lists, in order."},
+		findings.Choice{Role: findings.Function, Name: "join", Doc: "`list.join(s)`: the strings, with `s` between them."})
+}
+
+// moreFunctions lists the functions that the dialect has beyond those of a condition.
+func (d dialect) moreFunctions() []findings.Choice {
+	if !d.isExpression {
+		return nil
+	}
+	return []findings.Choice{{Role: findings.Function, Name: "string", Doc: "`string(x)`: a number, a boolean or an enum as a string."}}
 }
 
 func (t *typer) size(of *Expr) *types.Type {
@@ -225,13 +298,36 @@ func (t *typer) size(of *Expr) *types.Type {
 	case t.value(of) == nil:
 		return nil
 	case of.Type.Kind != types.KindList && of.Type.Kind != types.KindString:
-		t.mistyped(of, "`size` takes a list or a string, and %s is %s", quoted(of), of.Type.Noun())
+		t.unfit(of, "`size` takes a list or a string")
 		return nil
 	}
 	return types.Number
 }
 
+// unfit reports a part whose type is not what it needs to be.
+func (t *typer) unfit(e *Expr, needs string) {
+	t.offerOutput(t.mistyped(e, "%s, and %s is %s", needs, quoted(e), e.Type.Noun()), e)
+}
+
+// offerOutput fixes a fault at a node's id, where the node's output was surely meant.
+func (t *typer) offerOutput(fault *faults.Fault, e *Expr) {
+	if output := outputOf(e.Type).Type; e.isNode && output != nil && output.Kind != types.KindObject {
+		fault.Hint = "here an id is the whole node: write `" + e.Name + ".output`"
+		fault.Fix = faults.ChangeTo(t.place(e.whole), e.Name+".output")
+	}
+}
+
+func outputOf(ended *types.Type) types.Field {
+	output, _ := ended.Field("output")
+	return output
+}
+
 func (t *typer) macro(e *Expr) bool {
+	return t.walk(e, func(body *Expr) bool { return t.boolean(body, "the test of `"+string(e.Op)+"`") })
+}
+
+// walk types the list of a part that binds a variable, then has typeBody type its body. It reports whether both are sound.
+func (t *typer) walk(e *Expr, typeBody func(*Expr) bool) bool {
 	list, body := e.Args[0], e.Args[1]
 	span := t.place(e.name)
 	variable := findings.Ref{Role: findings.Variable, Name: e.Name, Span: span, Decl: t.File.At(span)}
@@ -240,7 +336,7 @@ func (t *typer) macro(e *Expr) bool {
 
 	defer t.Mute(variable.Type == nil)()
 	t.variables = append(t.variables, variable)
-	sound := t.boolean(body, "the test of `"+string(e.Op)+"`")
+	sound := typeBody(body)
 	t.variables = t.variables[:len(t.variables)-1]
 	return sound && variable.Type != nil
 }
@@ -251,7 +347,10 @@ func (t *typer) element(list *Expr, needs string) *types.Type {
 	case t.value(list) == nil:
 		return nil
 	case list.Type.Kind != types.KindList:
-		t.mistyped(list, "%s a list, and %s is %s", needs, quoted(list), list.Type.Noun())
+		t.unfit(list, needs+" a list")
+		return nil
+	case list.Type.Elem == noItem:
+		t.refuseEmpty(list)
 		return nil
 	}
 	t.quiet = t.quiet || list.Type.Elem == nil

@@ -73,7 +73,7 @@ func (b Bounds) Node(n *Node, limits Limits) Bound {
 		return Bound{Ms: spec.Timeout.Milliseconds()}
 	case *Ask:
 		return Bound{Ms: spec.Timeout.Milliseconds(), Waits: spec.Timeout == 0}
-	case *Commit, *Require:
+	case *Commit, *Require, *Value:
 		return Bound{}
 	case *Call:
 		return b.once(n, limits, func() Bound { return b.Flow(spec.Flow, limits) })

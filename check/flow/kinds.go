@@ -24,6 +24,7 @@ const (
 	KindAsk      Kind = "ask"
 	KindCall     Kind = "flow"
 	KindRequire  Kind = "require"
+	KindValue    Kind = "value"
 )
 
 // HasSection reports whether a node of the kind takes a prompt from the `## <id>` section of the body.
@@ -31,7 +32,7 @@ func (k Kind) HasSection() bool {
 	switch k {
 	case KindAgent:
 		return true
-	case KindChoice, KindParallel, KindMap, KindLoop, KindCheck, KindCommit, KindAsk, KindCall, KindRequire:
+	case KindChoice, KindParallel, KindMap, KindLoop, KindCheck, KindCommit, KindAsk, KindCall, KindRequire, KindValue:
 		// They prompt no model.
 	}
 	return false
@@ -53,6 +54,7 @@ func (*Commit) kind() Kind   { return KindCommit }
 func (*Ask) kind() Kind      { return KindAsk }
 func (*Call) kind() Kind     { return KindCall }
 func (*Require) kind() Kind  { return KindRequire }
+func (*Value) kind() Kind    { return KindValue }
 
 // FlowScope is the memory scope that lasts for the whole run or call.
 const FlowScope = "flow"
@@ -198,4 +200,11 @@ type Require struct {
 	// Message is empty when unset. Reads are shown after it.
 	Message string
 	Reads   []*Address
+}
+
+// Value computes its output from what it can read.
+type Value struct {
+	Expression *cond.Expression
+	// Diffs are the expression's reads of the tree's changes.
+	Diffs []*Address
 }

@@ -43,6 +43,8 @@ func (n *Node) Addresses() []KeyedAddress {
 		add("input", spec.Input)
 	case *Require:
 		add(ReadsKey, spec.Reads...)
+	case *Value:
+		add("value", spec.Diffs...)
 	case *Choice, *Parallel, *Check:
 		// None of their keys takes an address.
 	}
@@ -65,8 +67,19 @@ func (n *Node) Conditions() []*cond.Condition {
 		}
 	case *Require:
 		all = append(all, spec.Holds)
-	case *Agent, *Parallel, *Map, *Check, *Commit, *Ask, *Call:
+	case *Agent, *Parallel, *Map, *Check, *Commit, *Ask, *Call, *Value:
 		// None of their keys takes a condition.
 	}
 	return all
+}
+
+// Expressions returns the node's own expressions. Of what they read, only `diff` is among its [Node.Addresses].
+func (n *Node) Expressions() []*cond.Expression {
+	switch spec := n.Spec.(type) {
+	case *Value:
+		return []*cond.Expression{spec.Expression}
+	case *Agent, *Choice, *Parallel, *Map, *Loop, *Check, *Commit, *Ask, *Call, *Require:
+		// None of their keys takes an expression.
+	}
+	return nil
 }

@@ -111,7 +111,7 @@ func Failures(site *sites.Site) []agent.Kind {
 			kinds = append(kinds, agent.Stopped)
 		}
 		return kinds
-	case *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop, *flow.Require:
+	case *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop, *flow.Require, *flow.Value:
 		// They fail only as the flow decides, or through a node under them.
 	}
 	return nil
@@ -122,7 +122,7 @@ func Attempts(site *sites.Site) int {
 	switch spec := site.Spec.(type) {
 	case *flow.Agent:
 		return 1 + spec.Retry
-	case *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require:
+	case *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
 		// They have no `retry`.
 	}
 	return 1

@@ -172,7 +172,7 @@ func beyondType(site *sites.Site, data any) error {
 		}
 	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Call:
 		// Any value of their type will do.
-	case *flow.Choice, *flow.Loop, *flow.Require:
+	case *flow.Choice, *flow.Loop, *flow.Require, *flow.Value:
 		// They take no answer.
 	}
 	return nil

@@ -109,7 +109,7 @@ func (g *generator) compare(f fact, p place) string {
 	}
 	name := fmt.Sprintf("x%d", g.IntN(1000))
 	inside := place{facts: under(name, f.elem)}
-	if f.elem[0].kind == str && g.chance(2) {
+	if f.elem[0].kind == str && f.elem[0].path == "" && g.chance(2) {
 		return g.member(f, name, p)
 	}
 	if g.chance(2) {

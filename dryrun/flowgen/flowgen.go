@@ -83,7 +83,7 @@ func (g *generator) sequence(p place, untilSpent bool) (nodes []object, all, out
 		}
 		nodes = append(nodes, node)
 		all = append(all, under(id, ended(output))...)
-		if len(output) > 0 && (node["do"] != nil || node["parallel"] != nil) && g.chance(2) {
+		if len(output) > 0 && (node["do"] != nil || node["parallel"] != nil || node["value"] != nil) && g.chance(2) {
 			nodes = append(nodes, g.inspect(id, output))
 			output = nil
 		}
@@ -95,11 +95,14 @@ func (g *generator) node(id string, p place) (object, []fact) {
 	if g.left > 0 && g.IntN(5) < 3 {
 		return pick(g, g.choice, g.choice, g.loop, g.loop, g.loop, g.mapItems, g.mapItems, g.parallel, g.call)(id, p)
 	}
+	if _, hasList := g.fact(p, list); hasList && g.chance(3) {
+		return g.value(id, p)
+	}
 	if len(p.ledgers) > 0 && g.chance(2) {
 		node := object{"agent": pick(g, "judge", "judge", "scribe"), "verdict": pick(g, p.ledgers...)}
 		return g.turn(id, p, node), []fact{{path: ".approved", kind: boolean}}
 	}
-	return pick(g, g.typed, g.typed, g.typed, g.typed, g.text, g.text, g.check, g.ask, g.commit, g.require)(id, p)
+	return pick(g, g.typed, g.typed, g.typed, g.typed, g.text, g.text, g.check, g.ask, g.commit, g.require, g.value, g.value)(id, p)
 }
 
 func (g *generator) turn(id string, p place, node object) object {

@@ -138,7 +138,7 @@ func (n *needs) add(node *flow.Node, path string) {
 		}
 	}
 	switch spec := node.Spec.(type) {
-	case *flow.Agent, *flow.Call, *flow.Choice, *flow.Loop, *flow.Require:
+	case *flow.Agent, *flow.Call, *flow.Choice, *flow.Loop, *flow.Require, *flow.Value:
 		// They need no more than their turns and their addresses do.
 	case *flow.Parallel:
 		fork(spec.Fork)

@@ -41,6 +41,11 @@ type Analysis struct {
 	traced map[traceKey]bool
 	// ledgersRead holds, for each node, the blocks by whose ledger it decides.
 	ledgersRead map[*sites.Site][]*sites.Site
+	// outputs holds what the output of each `value` node stands for. waiting holds the readings of those that are not there yet.
+	outputs map[*sites.Site][]term
+	waiting map[*sites.Site][]func()
+	// derived holds the readings that were made of others, so that a trace which comes round meets the same again.
+	derived map[reading]*reading
 }
 
 // reading is what one decision asks about one value. With only by set, it asks whether the value is there.
@@ -51,6 +56,10 @@ type reading struct {
 	value, length            *group
 	scans, everyMix, tryFull bool
 	mapMax                   int
+	// againstZero is set when the value or the length is compared with nothing but 0.
+	againstZero bool
+	// from is the reading that this one was made of, if any. Two that ask the same still count as two scans.
+	from *reading
 }
 
 // compares reports whether the reading depends on what the value is.
@@ -71,6 +80,9 @@ func Of(tree *sites.Tree, successOnly bool) *Analysis {
 		needs:       map[variable]*Need{},
 		traced:      map[traceKey]bool{},
 		ledgersRead: map[*sites.Site][]*sites.Site{},
+		outputs:     map[*sites.Site][]term{},
+		waiting:     map[*sites.Site][]func(){},
+		derived:     map[reading]*reading{},
 	}
 	for _, site := range tree.All {
 		a.traceDecisions(site)
@@ -105,6 +117,8 @@ func (a *Analysis) traceDecisions(site *sites.Site) {
 		}
 	case *flow.Commit:
 		a.traceAddress(start, spec.Message, nil, &reading{by: site, value: &group{hasMessage: true}})
+	case *flow.Value:
+		a.traceValue(site, spec.Expression)
 	case *flow.Choice, *flow.Parallel, *flow.Check, *flow.Ask, *flow.Call, *flow.Require:
 		// They read as they start, and ask of an address only that it is there.
 	}

@@ -13,14 +13,15 @@ import (
 // A part may stand for several: in `[a, b].all(x, x > 1)`, x stands for both a and b.
 type term struct {
 	literal any
-	// name is empty for a literal.
-	name string
-	path []string
+	// A path starts at a name, or at a value that an expression has built. A literal has neither.
+	name  string
+	built *built
+	path  []string
 	// size is set when the term is the size of what the path leads to.
 	size bool
 }
 
-func (t term) isPath() bool { return t.name != "" }
+func (t term) isPath() bool { return t.name != "" || t.built != nil }
 
 // condition turns the parts of one condition into readings.
 type condition struct {
@@ -29,6 +30,8 @@ type condition struct {
 	// variables holds what the variable of each enclosing `all` and `exists` stands for, and depth counts those.
 	variables map[string][]term
 	depth     int
+	// isExpression is set in a `value`, where a list literal is a value like any other.
+	isExpression bool
 }
 
 func (a *Analysis) traceCondition(when moment, c *cond.Condition) {
@@ -54,7 +57,12 @@ func (c condition) terms(e *cond.Expr) []term {
 		return c.variables[e.Name]
 	case cond.Select:
 		return selectField(c.terms(e.Args[0]), e.Name)
+	case cond.Filter, cond.Map, cond.Flatten, cond.Join, cond.ToString, cond.Object, cond.If, cond.Add:
+		return c.build(e)
 	case cond.List:
+		if c.isExpression {
+			return c.build(e)
+		}
 		var items []term
 		for _, item := range e.Args {
 			items = append(items, c.terms(item)...)
@@ -109,8 +117,10 @@ func (c condition) with(variable string, elements []term) condition {
 func (c condition) read(terms []term, r reading) {
 	r.by = c.when.site
 	for _, t := range terms {
-		if t.isPath() {
-			// Each gets a copy, since the analysis tells readings apart by their address.
+		// Each gets a copy, since the analysis tells readings apart by their address.
+		if t.built != nil {
+			t.built.trace(t.path, new(r))
+		} else if t.isPath() {
 			c.traceName(c.when, c.when.site, t.name, t.path, new(r))
 		}
 	}
@@ -134,12 +144,14 @@ func (c condition) compare(g *group, left, right []term, leftType, rightType *ty
 			c.doubt("it compares the items of lists with one another")
 		}
 	}
+	isOtherLiteral := func(t term) bool { return !t.isPath() && t.literal != 0.0 }
+	againstZero := !pairwise && !slices.ContainsFunc(slices.Concat(left, right), isOtherLiteral)
 	for _, t := range slices.Concat(left, right) {
 		// Tracing a term may merge g into another group, so its root is looked up each time.
 		root := g.root()
-		r := reading{value: g}
+		r := reading{value: g, againstZero: againstZero}
 		if t.size {
-			r = reading{length: g}
+			r = reading{length: g, againstZero: againstZero}
 			root.hasCount = true
 		}
 		if !t.isPath() {
@@ -156,7 +168,7 @@ func (c condition) compare(g *group, left, right []term, leftType, rightType *ty
 // sizes returns what the size of a part stands for.
 func (c condition) sizes(of *cond.Expr) []term {
 	terms := c.terms(of)
-	if of.Op == cond.List {
+	if of.Op == cond.List && !c.isExpression {
 		// Its size is known, but an item that is absent still fails the condition.
 		c.read(terms, reading{})
 		return []term{{literal: float64(len(of.Args))}}
@@ -173,8 +185,13 @@ func (c condition) sizes(of *cond.Expr) []term {
 // scan notes that the condition goes through a list, and returns what its elements stand for.
 // soughtVaries says that what it looks for can differ from one time to the next.
 func (c condition) scan(list *cond.Expr, soughtVaries bool) []term {
+	isComputed := func(item *cond.Expr) bool { return item.Op != cond.Literal }
+	if list.Op == cond.List && !slices.ContainsFunc(list.Args, isComputed) {
+		// Its items are best known as the literals that they are.
+		c.isExpression = false
+	}
 	terms := c.terms(list)
-	if list.Op == cond.List {
+	if list.Op == cond.List && !c.isExpression {
 		c.read(terms, reading{})
 		return terms
 	}
@@ -184,6 +201,11 @@ func (c condition) scan(list *cond.Expr, soughtVaries bool) []term {
 		c.doubt("it goes through a list of lists that it writes itself")
 		return nil
 	}
+	return c.scanTerms(terms, soughtVaries)
+}
+
+// scanTerms is scan for a list whose terms are known.
+func (c condition) scanTerms(terms []term, soughtVaries bool) []term {
 	c.read(terms, reading{scans: true, everyMix: soughtVaries && slices.ContainsFunc(terms, c.scannedAgain)})
 	return selectField(terms, types.ElementStep)
 }
@@ -209,10 +231,11 @@ func varies(e *cond.Expr, own ...string) bool {
 		return true
 	case cond.Variable:
 		return !slices.Contains(own, e.Name)
-	case cond.All, cond.Exists:
+	case cond.All, cond.Exists, cond.Filter, cond.Map:
 		return varies(e.Args[0], own...) || varies(e.Args[1], append(slices.Clip(own), e.Name)...)
 	case cond.Select, cond.Has, cond.Size, cond.List, cond.Not, cond.And, cond.Or, cond.In,
-		cond.Equal, cond.NotEqual, cond.Less, cond.AtMost, cond.Greater, cond.AtLeast:
+		cond.Equal, cond.NotEqual, cond.Less, cond.AtMost, cond.Greater, cond.AtLeast,
+		cond.Flatten, cond.Join, cond.ToString, cond.Object, cond.If, cond.Add:
 		// They bind no variable, so their arguments tell.
 	}
 	return slices.ContainsFunc(e.Args, func(arg *cond.Expr) bool { return varies(arg, own...) })
@@ -222,7 +245,7 @@ func varies(e *cond.Expr, own ...string) bool {
 func selectField(terms []term, name string) []term {
 	under := make([]term, len(terms))
 	for i, t := range terms {
-		under[i] = term{name: t.name, path: slices.Concat(t.path, []string{name})}
+		under[i] = term{name: t.name, built: t.built, path: slices.Concat(t.path, []string{name})}
 	}
 	return under
 }

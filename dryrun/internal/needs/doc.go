@@ -18,6 +18,7 @@
 // says so in [Analysis.Doubts], and the search then does not claim to be exhaustive.
 //
 // Read need.go first, then analysis.go, which finds the decisions. conditions.go takes a
-// condition apart, and sources.go follows a value back. values.go, lists.go and scalars.go
+// condition apart, sources.go follows a value back, and expressions.go follows it through a `value`.
+// values.go, lists.go and scalars.go
 // make the values. docs/search.md follows one flow through all of it.
 package needs

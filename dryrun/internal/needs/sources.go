@@ -59,6 +59,8 @@ func (a *Analysis) traceOutput(site *sites.Site, path []string, r *reading) {
 		r.comesFrom(site, path)
 	case *flow.Require:
 		// Its output is always true, and its condition is a decision of its own.
+	case *flow.Value:
+		a.traceValueOutput(site, path, r)
 	case *flow.Call:
 		a.traceLastNode(site, 0, slices.Concat([]string{"output"}, path), r)
 	case *flow.Choice:

@@ -39,6 +39,7 @@ func variantText(key string) Template {
 		"flow":       "flow: ${2:explore}\ninput: ${3:input}",
 		"ask":        "ask: ${2:Go on?}\n${3:confirm: true}",
 		"ask-from":   "ask-from: ${2:address}",
+		"value":      "value: ${2:expression}",
 		"require":    "require: ${2:condition}\nmessage: ${3:What is wrong}",
 	}[key]
 }

@@ -47,6 +47,8 @@ func symbolKind(kind flow.Kind) protocol.SymbolKind {
 		return protocol.SymbolKindModule
 	case flow.KindCheck, flow.KindRequire:
 		return protocol.SymbolKindBoolean
+	case flow.KindValue:
+		return protocol.SymbolKindConstant
 	case flow.KindCommit, flow.KindAsk:
 		return protocol.SymbolKindEvent
 	}

@@ -46,8 +46,8 @@ func logsStart(kind flow.Kind) bool {
 		// Each of its turns has a line.
 	case flow.KindCommit, flow.KindAsk:
 		// The first is quick, and the second shows its question.
-	case flow.KindRequire:
-		// It takes no time.
+	case flow.KindRequire, flow.KindValue:
+		// They take no time.
 	case flow.KindChoice, flow.KindParallel, flow.KindMap, flow.KindLoop, flow.KindCall:
 		// The nodes under them have lines.
 	}
