@@ -12,7 +12,21 @@ import (
 func (n *node) makesCopies() bool { return n.values.Get("copies").True() }
 
 func (n *node) fork() flow.Fork {
-	return flow.Fork{Copies: n.makesCopies(), LandOK: n.str("land") == "ok", FailFast: n.values.Get("fail-fast").True()}
+	land := n.str("land")
+	return flow.Fork{
+		Copies: n.makesCopies(), LandOK: land == "ok" || land == "each", LandEach: land == "each",
+		FailFast: n.values.Get("fail-fast").True(),
+	}
+}
+
+// refuseLandEach reports a `land: each` on a map whose items run together.
+func (f *file) refuseLandEach(n *node) {
+	written := n.values.Get("land")
+	fault := f.Add(faults.KeyType, n.at("land"), written.Span, "`land: each` needs items that run one at a time")
+	fault.Hint = "remove `concurrency`, or write `land: ok` to land them all at the end"
+	concurrency := n.values.Get("concurrency").Span
+	findings.Relate(fault, f.File.At(concurrency), "this many run at once")
+	fault.Fix = faults.Replace("Run one item at a time", concurrency, "1")
 }
 
 // branchType returns the type of one branch or item in the output of a block.

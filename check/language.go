@@ -163,15 +163,21 @@ func agentVariants() []Variant {
 	}
 }
 
-func blockVariants() []Variant {
-	fork := []findings.TableKey{
+// forkKeys returns the keys that a parallel and a map share. They differ in how copies can land.
+func forkKeys(land findings.Form, landDoc string) []findings.TableKey {
+	return []findings.TableKey{
 		{
 			Name: "copies", Form: findings.BoolForm(),
 			Doc: "Gives each branch its own git copy of the tree, whose changes land afterwards. Branches that run together need it to write.",
 		},
-		{Name: "land", Form: findings.OneOf("all", "ok"), Doc: "Which copies land: `all` (the default), or only those that ended `ok`."},
+		{Name: "land", Form: land, Doc: landDoc},
 		{Name: "fail-fast", Form: findings.BoolForm(), Doc: "Cancels the other branches as soon as one fails."},
 	}
+}
+
+func blockVariants() []Variant {
+	const landDoc = "Which copies land: `all` (the default), or only those that ended `ok`."
+	const eachDoc = " With `each`, an item that ends ok lands before the next one's copy is made."
 	ledger := findings.TableKey{
 		Name: "ledger", Form: findings.StringForm("the node's own id"),
 		Doc: "Opens a ledger for `verdict` nodes to write to, one per loop or per item. `<id>.ledger` reads what is open.",
@@ -183,7 +189,7 @@ func blockVariants() []Variant {
 		},
 		{Name: "concurrency", Form: findings.CountForm(1), Doc: "How many items run at once. The default is 1."},
 		ledger,
-	}, fork...)
+	}, forkKeys(findings.OneOf("all", "ok", "each"), landDoc+eachDoc)...)
 	return []Variant{
 		variant(flow.KindChoice, nil,
 			findings.TableKey{
@@ -195,7 +201,7 @@ func blockVariants() []Variant {
 				Form: findings.ListForm("a list of nodes, or `[]`", 0), Required: true, Fill: "[]",
 				Doc: "The nodes that run when no case holds. `[]` does nothing.",
 			}),
-		variant(flow.KindParallel, fork,
+		variant(flow.KindParallel, forkKeys(findings.OneOf("all", "ok"), landDoc),
 			findings.TableKey{
 				Name: "parallel", Form: findings.MappingForm("a mapping of two or more branches", 2),
 				Doc: "Runs named branches at the same time, and waits for them all.",

@@ -42,5 +42,8 @@ func (m *mapNode) resolve(f *file, n *node, body resolved) (flow.Spec, effects) 
 	if spec.Concurrency == 1 {
 		return spec, effects{}
 	}
+	if spec.LandEach {
+		f.refuseLandEach(n)
+	}
 	return spec, f.requireCopies(n, "concurrency", "items", body.effects)
 }

@@ -14,7 +14,8 @@ import (
 func (t *tracker) digest(site *sites.Site, path string) needs.Digest {
 	now := site.Index
 	if site.Fork() != nil {
-		// A patch lands after the nodes under its block have run, so its branch is over.
+		// A patch lands after the nodes under its block have run, so its branch is over. Under `land: each`
+		// more items follow, and what they read from outside is live until the block ends.
 		t.moveTo(t.innermost(), "")
 		now = site.End - 1
 	}

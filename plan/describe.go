@@ -92,7 +92,8 @@ func (n *notes) agent(spec *flow.Agent) {
 
 func (n *notes) fork(fork flow.Fork) {
 	n.add(fork.Copies, "in copies")
-	n.add(fork.LandOK, "lands only what is ok")
+	n.add(fork.LandOK && !fork.LandEach, "lands only what is ok")
+	n.add(fork.LandEach, "lands each item that is ok before the next")
 	n.add(fork.FailFast, "fails fast")
 }
 

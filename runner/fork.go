@@ -48,11 +48,20 @@ func (v *visit) fork(spec *flow.Fork, branches []branch, concurrency int) outcom
 		ctx, cut = context.WithCancelCause(ctx)
 	}
 	defer cut(nil)
-	v.life.ports.Branches(len(branches), concurrency, func(i int) { v.runBranch(ctx, &branches[i], cut) })
+	var err error
+	v.life.ports.Branches(len(branches), concurrency, func(i int) {
+		v.runBranch(ctx, &branches[i], cut)
+		// A landing fails only once the run is stopped, paused or broken, and then no later item starts any work.
+		if spec.LandEach && err == nil && !branches[i].halted {
+			err = v.land(spec, branches[i:i+1])
+		}
+	})
 
 	o := join(branches)
 	if spec.Copies && !o.halted {
-		err := v.land(spec, branches)
+		if !spec.LandEach {
+			err = v.land(spec, branches)
+		}
 		// A stop keeps anything from landing. If it has already failed a branch, that failure says where.
 		alreadyStopped := o.travels() && v.life.stopped()
 		if err != nil && !alreadyStopped {

@@ -98,8 +98,10 @@ type Case struct {
 // Fork is what a parallel and a map share.
 type Fork struct {
 	Copies bool
-	// LandOK is set by `land: ok`.
-	LandOK   bool
+	// LandOK is set when only what ended ok lands, as under `land: ok` and `land: each`.
+	LandOK bool
+	// LandEach is set when an item lands before the next one's copy is made. The items then run one at a time.
+	LandEach bool
 	FailFast bool
 }
 

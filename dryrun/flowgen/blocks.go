@@ -98,6 +98,9 @@ func (g *generator) mapItems(id string, p place) (object, []fact) {
 	node["concurrency"] = pick(g, 1, 2)
 	p.facts = slices.DeleteFunc(slices.Clone(p.facts), func(f fact) bool { return strings.HasPrefix(f.path, "item") })
 	p, extra := g.fork(node, p.with(under("item", item)...))
+	if node["copies"] == true && node["concurrency"] == 1 && g.chance(2) {
+		node["land"] = "each"
+	}
 	nodes, _, output := g.sequence(g.enter(id, node, p), false)
 	node["do"] = nodes
 	return node, []fact{{kind: list, elem: slices.Concat(ended(output), extra, under(".item", item))}}
