@@ -107,7 +107,7 @@ func (c *callNode) resolve(f *file, n *node, _ resolved) (flow.Spec, effects) {
 		suggestField(fault, input, fits)
 	}
 	for _, use := range c.callee.scripts {
-		f.useScript(scriptUse{script: use.script, path: n.path + "/" + use.path, written: use.written, from: name})
+		f.useScript(scriptUse{script: use.script, at: n.path + "/" + use.at, written: use.written, from: name})
 	}
 	if copies := n.around((*node).makesCopies); copies != nil && c.callee.effects.commits {
 		f.refuseCommitsOf(callee, copies, n.path, name.Span)
@@ -123,7 +123,7 @@ func (c *callNode) resolve(f *file, n *node, _ resolved) (flow.Spec, effects) {
 func (f *file) refuseCommitsOf(callee *flow.Flow, copies *node, path string, span source.Span) {
 	for n := range callee.All() {
 		switch spec := n.Spec.(type) {
-		case *flow.Agent, *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop, *flow.Check, *flow.Ask, *flow.Require, *flow.Value:
+		case *flow.Agent, *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop, *flow.Check, *flow.Run, *flow.Ask, *flow.Require, *flow.Value:
 			// They commit nothing themselves, and All yields the nodes under a block.
 		case *flow.Commit:
 			findings.Relate(f.refuseCommit(copies, path+"/"+n.Path, span), n.Decl, "the commit")

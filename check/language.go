@@ -1,7 +1,6 @@
 package check
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -241,19 +240,35 @@ func blockVariants() []Variant {
 }
 
 func worldVariants() []Variant {
-	script := findings.FormWhere(
-		"a script's path inside the project, from its root",
-		func(v *syntax.Value) bool { return scriptPath(v) != "" },
-	)
+	command := findings.FormWhere("a line for bash, or a script's path inside the project, from its root", isCommand)
+	shared := []findings.TableKey{
+		{
+			Name: "with", Synonyms: []string{"env"}, Form: findings.MappingForm("a mapping of lower-case names to expressions", 1),
+			Doc: "The command's environment variables: a string bare, and anything else as JSON. Nothing is substituted into the command.",
+		},
+		{Name: "timeout", Form: findings.DurationForm(), Doc: "The longest that the command may run. The default is 2m."},
+	}
 	return []Variant{
-		variant(flow.KindCheck, nil,
+		variant(flow.KindCheck, shared,
 			findings.TableKey{
-				Name: "check",
-				Form: script,
-				Doc: "Runs a script by its `#!` line, or else with bash. " +
-					"A failing script is a value, `{ passed, report }`, and does not fail the node.",
+				Name: "check", Form: command,
+				Doc: "Runs a script by its `#!` line, or else a line with bash. " +
+					"A failing command is a value, `{ passed, report }`, and does not fail the node.",
+			}),
+		variant(flow.KindRun, shared,
+			findings.TableKey{
+				Name: "run", Form: command,
+				Doc: "Runs a script by its `#!` line, or else a line with bash, and gives its stdout. A non-zero exit fails the node as `exit`.",
 			},
-			findings.TableKey{Name: "timeout", Form: findings.DurationForm(), Doc: "The longest that the script may run. The default is 2m."}),
+			findings.TableKey{
+				Name: "output", Synonyms: []string{"schema", "returns"}, Form: schemaForm(),
+				Doc: "The type of stdout: a string or an enum bare, `[string]` as lines or JSON, and any other as JSON. Without it the output is text.",
+			},
+			findings.TableKey{
+				Name: "retry", Synonyms: []string{"retries"}, Form: findings.CountForm(0),
+				Doc: "How many more attempts it gets after a non-zero exit, a timeout or an output off its schema.",
+			},
+			findings.TableKey{Name: "writes", Form: findings.BoolForm(), Doc: "`false` says that the command leaves the tree alone."}),
 		variant(flow.KindCommit, nil,
 			findings.TableKey{
 				Name: "commit", Form: addressForm(),
@@ -266,16 +281,6 @@ func worldVariants() []Variant {
 				Doc: "The address of the value that the other flow starts with.",
 			}),
 	}
-}
-
-// scriptPath returns the clean path of a script, or nothing when it is not inside the project.
-func scriptPath(v *syntax.Value) string {
-	clean := path.Clean(strings.ReplaceAll(v.Str(), `\`, "/"))
-	hasDrive := strings.Index(clean, ":/") == 1
-	if clean == "." || path.IsAbs(clean) || hasDrive || strings.HasPrefix(clean+"/", "../") {
-		return ""
-	}
-	return clean
 }
 
 func askVariants() []Variant {

@@ -63,7 +63,7 @@ func (t listTrace) value(f *file, b binding, fields []string) {
 		}
 	case *valueNode:
 		// It may drop items or add some, so the limit is not that of any list that it reads.
-	case *parallelNode, *callNode, *askNode, checkNode, commitNode, requireNode:
+	case *parallelNode, *callNode, *askNode, checkNode, *runNode, commitNode, requireNode:
 		// An address into a parallel already leads to the node of the branch. A callee is
 		// shared by its callers, so none of them may limit it. The rest give no agent's list.
 	}

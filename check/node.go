@@ -64,6 +64,8 @@ func newKind(k flow.Kind) kind {
 		return &loopNode{}
 	case flow.KindCheck:
 		return checkNode{}
+	case flow.KindRun:
+		return &runNode{}
 	case flow.KindCommit:
 		return commitNode{}
 	case flow.KindAsk:

@@ -1,36 +1,17 @@
 package check
 
 import (
-	"cmp"
 	"path/filepath"
 
 	"github.com/combo-flows/combo/check/findings"
-	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
 )
 
-type checkNode struct{}
-
-func (checkNode) read(*file, *node) {}
-
-func (checkNode) output(*file, *node) *types.Type { return types.CheckResult }
-
-func (checkNode) resolve(f *file, n *node, _ resolved) (flow.Spec, effects) {
-	v := n.values.Get("check")
-	if v == nil {
-		return nil, effects{}
-	}
-	spec := &flow.Check{Script: scriptPath(v), Written: f.File.At(v.StrSpan(f.File)), Timeout: cmp.Or(n.timeout(), flow.DefaultCheckTimeout)}
-	f.Record(findings.Ref{Role: findings.Script, Name: spec.Script, Span: spec.Written.Span})
-	f.useScript(scriptUse{script: spec.Script, path: n.path, from: spec.Written, written: spec.Written})
-	return spec, effects{}
-}
-
 // scriptUse is the first node of a flow, calls included, that runs a script.
 type scriptUse struct {
-	script, path string
+	// at is the node's path and key.
+	script, at string
 	// written is where the path is written, and from is the text in this flow that leads there.
 	written, from source.Location
 }
@@ -52,7 +33,7 @@ func (r *Result) MissingScripts(root string, exists func(script string) bool) []
 			continue
 		}
 		fault := faults.Fault{
-			Code: faults.CheckScriptMissing, At: use.path + ".check", Location: use.from,
+			Code: faults.CheckScriptMissing, At: use.at, Location: use.from,
 			Message: "the script `" + use.script + "` does not exist", Hint: "its path is taken from the project's root",
 			Fix: &faults.Fix{Title: "Create `" + use.script + "`", Draft: true, Create: &faults.NewFile{
 				Path: filepath.Join(root, use.script), Executable: true,

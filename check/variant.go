@@ -170,8 +170,8 @@ func retryAdvice(kind flow.Kind) string {
 		return "put `retry` on the agent nodes of the flow that it calls"
 	case flow.KindRequire, flow.KindValue:
 		return "the same values would fail it again: use a `loop` to try until a condition holds"
-	case flow.KindAgent, flow.KindChoice, flow.KindParallel, flow.KindMap, flow.KindLoop:
-		// An agent node takes `retry`. On a block it is an unknown key like any other.
+	case flow.KindAgent, flow.KindRun, flow.KindChoice, flow.KindParallel, flow.KindMap, flow.KindLoop:
+		// An agent node and a run take `retry`. On a block it is an unknown key like any other.
 	}
 	return ""
 }

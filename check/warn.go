@@ -24,6 +24,7 @@ func (f *file) warnings() []faults.Fault {
 	w.unreadChecks()
 	for _, n := range f.nodes {
 		w.section(n)
+		w.commandLine(n)
 	}
 	return w.report.Sorted()
 }

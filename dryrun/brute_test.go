@@ -42,7 +42,7 @@ func (b *brute) run() {
 	b.step = 0
 	b.failing = map[string]error{}
 	ports := runner.Ports{Agents: b, Checks: b, Git: b, Copies: bruteCopies{b}, Person: brutePerson{b}, Branches: runner.InOrder, Watch: b.see}
-	ports.Inspect = b.inspect
+	ports.Commands, ports.Inspect = b, b.inspect
 	input := oneOf(b, every(b.tree.Flow.Input)...)
 	end := must(b.walker.Run(context.Background(), runner.Options{Input: input, Ports: ports, NoPrompts: true}))
 	b.endings[endingOf(b.tree, end)] = true
@@ -165,6 +165,13 @@ func (b *brute) fail(path string, kinds ...agent.Kind) error {
 		}
 	}
 	return b.failing[path]
+}
+
+func (b *brute) Run(_ context.Context, attempt runner.Attempt) (any, error) {
+	if err := b.fail(attempt.Path, journal.Exit, agent.Timeout, agent.Schema, journal.Unavailable); err != nil {
+		return nil, err
+	}
+	return oneOf(b, every(attempt.Output)...), nil
 }
 
 func (b *brute) Open(context.Context, agent.Spec) (agent.Session, error) { return b, nil }

@@ -38,7 +38,7 @@ func (g Goal) Kind() GoalKind {
 		return CaseGoal
 	case *flow.Loop:
 		return ExitGoal
-	case *flow.Agent, *flow.Parallel, *flow.Map, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
+	case *flow.Agent, *flow.Parallel, *flow.Map, *flow.Check, *flow.Run, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
 		// Their only goal is the node itself.
 	}
 	return NodeGoal
@@ -71,7 +71,7 @@ func (g Goal) Location() source.Location {
 		case "give-up":
 			return spec.GiveUp.Written
 		}
-	case *flow.Agent, *flow.Parallel, *flow.Map, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
+	case *flow.Agent, *flow.Parallel, *flow.Map, *flow.Check, *flow.Run, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
 		// Their only goal is the node itself.
 	}
 	return g.Site.Decl
@@ -92,7 +92,7 @@ func Goals(tree *sites.Tree) (goals []Goal) {
 				goals = append(goals, Goal{site, "give-up"})
 			}
 			goals = append(goals, Goal{site, "cap"})
-		case *flow.Agent, *flow.Parallel, *flow.Map, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
+		case *flow.Agent, *flow.Parallel, *flow.Map, *flow.Check, *flow.Run, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
 			// They have no cases and no exits.
 		}
 	}

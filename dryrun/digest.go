@@ -57,7 +57,7 @@ func (t *tracker) digestHeld(v *openVisit, now int) needs.Digest {
 		return withBranchesInOrder(0, v)
 	case *flow.Choice, *flow.Call:
 		// They hold only the nodes that have ended in them, and the path says which case was taken.
-	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Ask:
+	case *flow.Agent, *flow.Check, *flow.Run, *flow.Commit, *flow.Ask:
 		// They hold nothing until they are answered.
 	case *flow.Require, *flow.Value:
 		// No answer is needed while they are open.

@@ -31,7 +31,7 @@ func (m *menu) splitFailures(site *sites.Site) (tried, alike []agent.Kind) {
 // failsAsTold reports whether a node that is given a failure on each attempt always fails, and with that kind.
 func failsAsTold(site *sites.Site) bool {
 	switch site.Spec.(type) {
-	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Call:
+	case *flow.Agent, *flow.Check, *flow.Run, *flow.Commit, *flow.Call:
 		return true
 	case *flow.Ask:
 		// It may take its default, and to decline it stops the run.

@@ -65,6 +65,8 @@ func (m *menu) build(site *sites.Site) []option {
 		} else {
 			options = giving(m.outputs(site, needs.Terse))
 		}
+	case *flow.Run:
+		options = giving(m.outputs(site, needs.Terse))
 	case *flow.Check, *flow.Call:
 		// A call is walked, unless a list of answers was given for it and has run out.
 		options = giving(m.outputs(site, needs.Full))
@@ -98,7 +100,7 @@ func giving(outputs []any) []option {
 }
 
 // outputs returns the values of a node's type that are worth trying.
-// Only a model may leave out an optional field at will, so only an agent's should be [needs.Terse].
+// Only a model or a command may leave out an optional field at will, so only theirs should be [needs.Terse].
 func (m *menu) outputs(site *sites.Site, style needs.Style) []any {
 	return m.values(site, site.Type, m.outputNeed(site), "answer of "+site.ID, style)
 }

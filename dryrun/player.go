@@ -62,7 +62,7 @@ func (p *player) run(ctx context.Context, walker *runner.Walker, input any, from
 
 func (p *player) ports() runner.Ports {
 	return runner.Ports{
-		Agents: agents{p}, Checks: p, Git: p, Copies: copies{p}, Person: person{p}, Call: p.call, Watch: p.see,
+		Agents: agents{p}, Checks: p, Commands: commands{p}, Git: p, Copies: copies{p}, Person: person{p}, Call: p.call, Watch: p.see,
 		Inspect:  p.inspect,
 		Journal:  unwritten{p},
 		Branches: runner.InOrder,
@@ -164,6 +164,15 @@ func field[T any](value any, name string) T {
 	object, _ := value.(map[string]any)
 	found, _ := object[name].(T)
 	return found
+}
+
+type commands struct{ *player }
+
+func (c commands) Run(_ context.Context, attempt runner.Attempt) (any, error) {
+	if attempt.Number > 1 {
+		c.step()
+	}
+	return c.take(attempt.Path)
 }
 
 type person struct{ *player }

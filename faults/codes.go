@@ -26,6 +26,7 @@ const (
 	ReservedID    Code = "reserved-id"
 	DuplicateID   Code = "duplicate-id"
 	RetryRefused  Code = "retry-refused"
+	CommandSyntax Code = "command-syntax"
 	SchemaInvalid Code = "schema-invalid"
 )
 
@@ -119,7 +120,9 @@ const (
 
 // Warnings.
 const (
-	UnreadAddress  Code = "unread-address"
-	TemplateSyntax Code = "template-syntax"
-	UnreadCheck    Code = "unread-check"
+	UnreadAddress    Code = "unread-address"
+	TemplateSyntax   Code = "template-syntax"
+	UnreadCheck      Code = "unread-check"
+	UnboundVariable  Code = "unbound-variable"
+	UnquotedVariable Code = "unquoted-variable"
 )

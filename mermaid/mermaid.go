@@ -135,7 +135,7 @@ func (d *drawing) row(row *plan.Row, in []exit) (first string, out []exit) {
 		}
 	case flow.KindAgent:
 		subject = plan.Subject(row.Node)
-	case flow.KindCheck, flow.KindCommit, flow.KindAsk, flow.KindRequire, flow.KindValue:
+	case flow.KindCheck, flow.KindRun, flow.KindCommit, flow.KindAsk, flow.KindRequire, flow.KindValue:
 		// Each is one shape, which names its kind.
 	}
 	first = d.shape(row, in, brackets(kind), row.Node.ID, subject)
@@ -190,7 +190,7 @@ func brackets(kind flow.Kind) [2]string {
 		return [2]string{"[(", ")]"}
 	case flow.KindCall:
 		return [2]string{"[[", "]]"}
-	case flow.KindCheck:
+	case flow.KindCheck, flow.KindRun:
 		return [2]string{"[", "]"}
 	case flow.KindValue:
 		return [2]string{"([", "])"}

@@ -25,8 +25,8 @@ func Subject(node *flow.Node) string {
 		return fmt.Sprintf("up to %d of %s", spec.Max, spec.From.Text)
 	case *flow.Loop:
 		return fmt.Sprintf("up to %s", styled.Count(spec.Max, "time"))
-	case *flow.Check:
-		return spec.Script
+	case *flow.Check, *flow.Run:
+		return node.Command().Name()
 	case *flow.Commit:
 		return spec.Message.Text
 	case *flow.Ask:
@@ -67,6 +67,8 @@ func Notes(node *flow.Node) []string {
 	case *flow.Ask:
 		n.add(true, string(spec.Form))
 		n.add(spec.Default != nil, fmt.Sprint("default ", spec.Default))
+	case *flow.Run:
+		n.add(!spec.Writes, "only reads")
 	case *flow.Choice, *flow.Check, *flow.Commit, *flow.Call, *flow.Require, *flow.Value:
 		// Their row shows all their settings.
 	}
@@ -142,7 +144,7 @@ func armName(node *flow.Node, i int) (name, when string) {
 		return strconv.Itoa(i + 1), styled.OneLine(spec.Cases[i].When.Text)
 	case *flow.Map, *flow.Loop:
 		// Their one body needs no name.
-	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
+	case *flow.Agent, *flow.Check, *flow.Run, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
 		// They have no sequences.
 	}
 	return "", ""

@@ -59,7 +59,7 @@ func soFar(run *progress.Run, v *progress.Visit) string {
 		n.add(true, fmt.Sprintf("iteration %d of at most %d", max(len(v.Arms()), 1), spec.Max))
 	case *flow.Map, *flow.Parallel:
 		n.add(true, tally(run, v))
-	case *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
+	case *flow.Check, *flow.Run, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
 		n.add(true, Subject(v.Site.Node))
 	case *flow.Choice:
 		// The steps under it show which case it took.
@@ -71,7 +71,7 @@ func soFar(run *progress.Run, v *progress.Visit) string {
 func outcome(run *progress.Run, v *progress.Visit) notes {
 	var n notes
 	switch spec := v.Site.Spec.(type) {
-	case *flow.Agent, *flow.Commit, *flow.Ask, *flow.Value:
+	case *flow.Agent, *flow.Run, *flow.Commit, *flow.Ask, *flow.Value:
 		n.add(true, previewValue(v.End.Output, v.Site.Type))
 	case *flow.Choice:
 		if taken, known := v.Taken(); known {
@@ -138,7 +138,7 @@ func amiss(run *progress.Run, v *progress.Visit) bool {
 		return unconverged(v)
 	case *flow.Map, *flow.Parallel:
 		return slices.ContainsFunc(v.Children, func(arm *progress.Visit) bool { return arm.Unlanded() || run.VisitState(arm) != progress.OK })
-	case *flow.Agent, *flow.Choice, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
+	case *flow.Agent, *flow.Choice, *flow.Run, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
 		// No output of theirs is bad news in itself.
 	}
 	return false

@@ -109,8 +109,8 @@ func (b builder) row(node *flow.Node, path string, in scope) *Row {
 		row.FlowModel = in.model
 		row.Timeout = limits.Timeout
 		row.MaxRequests = limits.MaxRequests
-	case *flow.Check:
-		row.Timeout = spec.Timeout
+	case *flow.Check, *flow.Run:
+		row.Timeout = node.Command().Timeout
 	case *flow.Ask:
 		row.Timeout = spec.Timeout
 	case *flow.Call:

@@ -204,7 +204,7 @@ func (l *stepList) addVisit(v *progress.Visit, at place) {
 		}
 	case *flow.Loop, *flow.Map, *flow.Parallel:
 		l.addArms(v, inside)
-	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Ask, *flow.Require, *flow.Value:
+	case *flow.Agent, *flow.Check, *flow.Run, *flow.Commit, *flow.Ask, *flow.Require, *flow.Value:
 		// They hold no nodes.
 	}
 }

@@ -83,7 +83,7 @@ func (t *turn) attempts() (output any, usage agent.Usage, err error) {
 }
 
 func retried(kind agent.Kind) bool {
-	return kind == agent.Provider || kind == agent.Timeout || kind == agent.Schema
+	return kind == agent.Provider || kind == agent.Timeout || kind == agent.Schema || kind == journal.Exit
 }
 
 // attempt asks once: the whole turn, or again after the subagent's own failure.

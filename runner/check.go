@@ -1,8 +1,12 @@
 package runner
 
 import (
+	"errors"
+
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/types"
+	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/journal"
 )
 
 func (v *visit) check(spec *flow.Check) (any, error) {
@@ -10,18 +14,60 @@ func (v *visit) check(spec *flow.Check) (any, error) {
 	if checks == nil {
 		return nil, missing("check")
 	}
+	check, err := v.prepare(spec.Command)
+	if err != nil {
+		return nil, err
+	}
 	if err := v.mayAct(); err != nil {
 		return nil, err
 	}
-	check := Check{Visit: v.end.Visit, Script: spec.Script, Dir: v.tree.dir, Timeout: spec.Timeout}
-	if !v.life.options.NoPrompts {
-		check.Input = oneLine(v.call.input, v.site.Flow.Input)
-		if v.item != nil {
-			check.Item = new(oneLine(v.item, v.itemType()))
-		}
-	}
 	passed, report, err := checks.Check(v.ctx, check)
 	return map[string]any{"passed": passed, "report": report}, err
+}
+
+// actCommand marks a command that has started, so that a resume can name it before it runs it again.
+const actCommand = "command"
+
+func (v *visit) runCommand(spec *flow.Run) (any, error) {
+	commands := v.life.ports.Commands
+	if commands == nil {
+		return nil, missing("command")
+	}
+	check, err := v.prepare(spec.Command)
+	if err != nil {
+		return nil, err
+	}
+	v.life.write(&journal.Intent{Path: v.end.Path, Act: actCommand})
+	for {
+		if err := v.mayAct(); err != nil {
+			return nil, err
+		}
+		v.end.Attempts++
+		output, err := commands.Run(v.ctx, Attempt{Check: check, Number: v.end.Attempts, Output: v.site.Type, Writes: spec.Writes})
+		failed, _ := errors.AsType[*agent.Failure](err)
+		if failed == nil || !retried(failed.Kind) || v.end.Attempts > spec.Retry {
+			return output, err
+		}
+	}
+}
+
+// prepare gathers all that a command is given.
+func (v *visit) prepare(command flow.Command) (Check, error) {
+	check := Check{Visit: v.end.Visit, Command: command, Dir: v.tree.dir}
+	if command.With != nil {
+		variables, err := v.evaluate(command.With, command.Diffs)
+		if err != nil {
+			return check, err
+		}
+		check.Variables, _ = variables.(map[string]any)
+	}
+	if !v.life.options.NoPrompts {
+		check.Input = OneLine(v.call.input, v.site.Flow.Input)
+		if v.item != nil {
+			check.Item = new(OneLine(v.item, v.itemType()))
+		}
+	}
+	return check, nil
 }
 
 // itemType returns the type of the nearest map's items, or nil for a literal list.
@@ -34,8 +80,8 @@ func (s *scope) itemType() *types.Type {
 	return nil
 }
 
-// oneLine returns a string bare, and any other value as JSON.
-func oneLine(value any, t *types.Type) string {
+// OneLine returns a string bare, and any other value as JSON.
+func OneLine(value any, t *types.Type) string {
 	if text, ok := value.(string); ok {
 		return text
 	}

@@ -40,7 +40,7 @@ func (v *visit) ownBranch() (string, error) {
 		return l.past.branch, err
 	}
 	// Whichever commit comes first in a later life must find the branch, so the mark has no path.
-	branch, err := l.ports.Git.OpenBranch(v.ctx, v.tree.dir, oneLine(l.options.Input, l.tree.Flow.Input), l.once("", actBranch))
+	branch, err := l.ports.Git.OpenBranch(v.ctx, v.tree.dir, OneLine(l.options.Input, l.tree.Flow.Input), l.once("", actBranch))
 	if err != nil || branch == "" {
 		return "", err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/journal"
 )
 
 // Culprit returns the condition or the address of a node that decided its failure, else the node's id.
@@ -16,8 +17,8 @@ func Culprit(node *flow.Node, failed *agent.Failure) source.Location {
 	if spec, ok := node.Spec.(*flow.Require); ok {
 		return spec.Holds.Written
 	}
-	if spec, ok := node.Spec.(*flow.Value); ok {
-		return spec.Expression.Written
+	if expressions := node.Expressions(); len(expressions) > 0 && failed.Kind == journal.Condition {
+		return expressions[0].Written
 	}
 	for _, c := range node.Conditions() {
 		if strings.Contains(failed.Message, quoteCondition(c)) {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/combo-flows/combo/check/flow"
+	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/sites"
@@ -21,10 +23,11 @@ import (
 // Once ctx is cancelled, a method returns soon, with any error. The walker
 // knows whether that was a stop or a cut.
 type Ports struct {
-	Agents agent.Backend
-	Checks Checks
-	Git    Git
-	Copies Copies
+	Agents   agent.Backend
+	Checks   Checks
+	Commands Commands
+	Git      Git
+	Copies   Copies
 	// Person is nil when nobody is there.
 	Person Person
 	// Journal is nil for a run that cannot be resumed.
@@ -72,17 +75,33 @@ type Checks interface {
 	Check(ctx context.Context, check Check) (passed bool, report string, err error)
 }
 
-// Check is one run of a script.
+// Check is one run of a command.
 type Check struct {
 	journal.Visit
-	// Script is the slash-separated path from the project root, as in the flow.
-	Script  string
-	Dir     string
-	Timeout time.Duration
+	flow.Command
+	Dir string
+	// Variables are what the command's `with` gave. They are nil without one.
+	Variables map[string]any
 	// Input is the input of the node's own flow, and Item that of the nearest
 	// map, or nil. Strings are bare, and other values are JSON.
 	Input string
 	Item  *string
+}
+
+// Commands runs the commands whose output is a value.
+type Commands interface {
+	// Run runs a command to its end, and returns its stdout as a value of the attempt's Output.
+	// It fails with [journal.Exit], [agent.Timeout], [agent.Schema] or [journal.Unavailable].
+	Run(ctx context.Context, attempt Attempt) (output any, err error)
+}
+
+// Attempt is one attempt of a `run` node.
+type Attempt struct {
+	Check
+	// Number counts from 1.
+	Number int
+	Output *types.Type
+	Writes bool
 }
 
 // Person answers questions. The walker asks one at a time.

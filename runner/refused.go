@@ -65,7 +65,7 @@ func entryType(block *sites.Site, path string) *types.Type {
 	case *flow.Parallel:
 		branch, _ := block.Type.Field(path[strings.LastIndexByte(path, '/')+1:])
 		return branch.Type
-	case *flow.Agent, *flow.Choice, *flow.Loop, *flow.Call, *flow.Check, *flow.Commit, *flow.Ask, *flow.Require, *flow.Value:
+	case *flow.Agent, *flow.Choice, *flow.Loop, *flow.Call, *flow.Check, *flow.Run, *flow.Commit, *flow.Ask, *flow.Require, *flow.Value:
 		// None of these has copies.
 	}
 	return nil

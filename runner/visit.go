@@ -125,6 +125,8 @@ func (v *visit) run() outcome {
 		return v.callFlow(spec)
 	case *flow.Check:
 		return v.result(v.check(spec))
+	case *flow.Run:
+		return v.result(v.runCommand(spec))
 	case *flow.Commit:
 		return v.result(v.commit(spec))
 	case *flow.Ask:

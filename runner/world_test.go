@@ -76,7 +76,8 @@ func (w *world) live(ctx context.Context, adjust ...func(*runner.Options)) (*jou
 	w.turns = nil
 	w.unsynced = 0
 	options := runner.Options{Input: value(w.dice("input"), w.tree.Flow.Input), Dir: "root", From: w.entries(), Ports: runner.Ports{
-		Agents: w, Checks: w, Git: w, Copies: worldCopies{w}, Person: worldPerson{w}, Journal: w, Branches: runner.InOrder,
+		Agents: w, Checks: w, Commands: worldCommands{w}, Git: w, Copies: worldCopies{w}, Person: worldPerson{w},
+		Journal: w, Branches: runner.InOrder,
 	}}
 	for _, change := range adjust {
 		change(&options)
@@ -220,6 +221,12 @@ func (w *world) edit(dir string, edits map[string]int) {
 
 func (w *world) Check(_ context.Context, check runner.Check) (bool, string, error) {
 	return w.dice(check.Path).IntN(2) == 0, "", w.act(check.Path, func() {})
+}
+
+type worldCommands struct{ *world }
+
+func (w worldCommands) Run(_ context.Context, attempt runner.Attempt) (any, error) {
+	return value(w.dice(attempt.Path), attempt.Output), w.act(attempt.Path, func() {})
 }
 
 func (*world) Diff(_ context.Context, dir string) (string, error) { return "diff of " + dir, nil }

@@ -26,7 +26,7 @@ func (n *Node) Agents() []*catalog.Agent {
 	switch spec := n.Spec.(type) {
 	case *Agent:
 		return spec.Agents
-	case *Choice, *Parallel, *Map, *Loop, *Check, *Commit, *Ask, *Call, *Require, *Value:
+	case *Choice, *Parallel, *Map, *Loop, *Check, *Run, *Commit, *Ask, *Call, *Require, *Value:
 		// They name no agent.
 	}
 	return nil

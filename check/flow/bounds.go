@@ -71,6 +71,8 @@ func (b Bounds) Node(n *Node, limits Limits) Bound {
 		return Bound{Turns: turns, Requests: times(int64(each.MaxRequests), turns), Ms: times(each.Timeout.Milliseconds(), turns)}
 	case *Check:
 		return Bound{Ms: spec.Timeout.Milliseconds()}
+	case *Run:
+		return Bound{Ms: times(spec.Timeout.Milliseconds(), int64(1+spec.Retry))}
 	case *Ask:
 		return Bound{Ms: spec.Timeout.Milliseconds(), Waits: spec.Timeout == 0}
 	case *Commit, *Require, *Value:

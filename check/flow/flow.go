@@ -74,7 +74,7 @@ func (n *Node) Sequences() [][]*Node {
 		sequences = append(sequences, spec.Do)
 	case *Loop:
 		sequences = append(sequences, spec.Do)
-	case *Agent, *Check, *Commit, *Ask, *Call, *Require, *Value:
+	case *Agent, *Check, *Run, *Commit, *Ask, *Call, *Require, *Value:
 		// They hold no nodes.
 	}
 	return sequences
@@ -85,7 +85,7 @@ func (n *Node) Callee() *Flow {
 	switch spec := n.Spec.(type) {
 	case *Call:
 		return spec.Flow
-	case *Agent, *Choice, *Parallel, *Map, *Loop, *Check, *Commit, *Ask, *Require, *Value:
+	case *Agent, *Choice, *Parallel, *Map, *Loop, *Check, *Run, *Commit, *Ask, *Require, *Value:
 		// They name no flow.
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"github.com/combo-flows/combo/check/cond"
 	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults/source"
+	"github.com/combo-flows/combo/faults/styled"
 )
 
 // Kind is a node's kind, spelt as its key.
@@ -20,6 +21,7 @@ const (
 	KindMap      Kind = "map"
 	KindLoop     Kind = "loop"
 	KindCheck    Kind = "check"
+	KindRun      Kind = "run"
 	KindCommit   Kind = "commit"
 	KindAsk      Kind = "ask"
 	KindCall     Kind = "flow"
@@ -32,7 +34,7 @@ func (k Kind) HasSection() bool {
 	switch k {
 	case KindAgent:
 		return true
-	case KindChoice, KindParallel, KindMap, KindLoop, KindCheck, KindCommit, KindAsk, KindCall, KindRequire, KindValue:
+	case KindChoice, KindParallel, KindMap, KindLoop, KindCheck, KindRun, KindCommit, KindAsk, KindCall, KindRequire, KindValue:
 		// They prompt no model.
 	}
 	return false
@@ -50,6 +52,7 @@ func (*Parallel) kind() Kind { return KindParallel }
 func (*Map) kind() Kind      { return KindMap }
 func (*Loop) kind() Kind     { return KindLoop }
 func (*Check) kind() Kind    { return KindCheck }
+func (*Run) kind() Kind      { return KindRun }
 func (*Commit) kind() Kind   { return KindCommit }
 func (*Ask) kind() Kind      { return KindAsk }
 func (*Call) kind() Kind     { return KindCall }
@@ -148,14 +151,39 @@ type Carry struct {
 	Type *types.Type
 }
 
-// Check runs a script.
-type Check struct {
-	// Script is a clean slash-separated path from the project root.
-	Script string
-	// Written is where the path is written.
+// Command is what a check and a run share. It is a script if the project has that file at launch, and else a line for bash.
+type Command struct {
+	// Text is the command as it is written, and Written is where.
+	Text    string
 	Written source.Location
+	// Script is Text as a clean slash-separated path from the project root. It is empty when Text can be no such path.
+	Script string
+	// MustExist is set when Text can only be a script.
+	MustExist bool
+	// With gives an object of its variables, or is nil. Diffs are its reads of the tree's changes.
+	With  *cond.Expression
+	Diffs []*Address
 	// Timeout is the node's own, else [DefaultCheckTimeout].
 	Timeout time.Duration
+}
+
+// Name returns the command on one line.
+func (c *Command) Name() string {
+	if c.MustExist {
+		return c.Script
+	}
+	return styled.OneLine(c.Text)
+}
+
+// Check runs a command, and gives whether it passed.
+type Check struct{ Command }
+
+// Run runs a command, and gives its stdout as a value of the node's type.
+type Run struct {
+	Command
+	Retry int
+	// Writes is false when the flow says that the command leaves the tree alone.
+	Writes bool
 }
 
 // Commit commits the tree.

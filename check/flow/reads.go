@@ -45,7 +45,11 @@ func (n *Node) Addresses() []KeyedAddress {
 		add(ReadsKey, spec.Reads...)
 	case *Value:
 		add("value", spec.Diffs...)
-	case *Choice, *Parallel, *Check:
+	case *Check:
+		add("with", spec.Diffs...)
+	case *Run:
+		add("with", spec.Diffs...)
+	case *Choice, *Parallel:
 		// None of their keys takes an address.
 	}
 	return all
@@ -67,7 +71,7 @@ func (n *Node) Conditions() []*cond.Condition {
 		}
 	case *Require:
 		all = append(all, spec.Holds)
-	case *Agent, *Parallel, *Map, *Check, *Commit, *Ask, *Call, *Value:
+	case *Agent, *Parallel, *Map, *Check, *Run, *Commit, *Ask, *Call, *Value:
 		// None of their keys takes a condition.
 	}
 	return all
@@ -78,8 +82,25 @@ func (n *Node) Expressions() []*cond.Expression {
 	switch spec := n.Spec.(type) {
 	case *Value:
 		return []*cond.Expression{spec.Expression}
-	case *Agent, *Choice, *Parallel, *Map, *Loop, *Check, *Commit, *Ask, *Call, *Require:
+	case *Check, *Run:
+		if with := n.Command().With; with != nil {
+			return []*cond.Expression{with}
+		}
+	case *Agent, *Choice, *Parallel, *Map, *Loop, *Commit, *Ask, *Call, *Require:
 		// None of their keys takes an expression.
+	}
+	return nil
+}
+
+// Command returns the command of a check or a run, and nil for any other node.
+func (n *Node) Command() *Command {
+	switch spec := n.Spec.(type) {
+	case *Check:
+		return &spec.Command
+	case *Run:
+		return &spec.Command
+	case *Agent, *Choice, *Parallel, *Map, *Loop, *Commit, *Ask, *Call, *Require, *Value:
+		// They start no process of the flow's own.
 	}
 	return nil
 }

@@ -6,7 +6,7 @@ import "github.com/combo-flows/combo/faults/source"
 var (
 	// FailureKind is the kind of a failed visit.
 	FailureKind = Enum(source.Location{}, "provider", "timeout", "schema", "stopped", "cancelled", "condition",
-		"child", "nobody", "unavailable", "empty-message", "unconverged", "too-many", "unmet")
+		"child", "nobody", "unavailable", "empty-message", "unconverged", "too-many", "unmet", "exit")
 	// Failure is the error of a failed visit.
 	Failure = Object(Required("kind", FailureKind), Required("message", String))
 	// Question is a card that a model writes.

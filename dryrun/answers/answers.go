@@ -98,6 +98,8 @@ func Failures(site *sites.Site) []agent.Kind {
 		return []agent.Kind{agent.Provider, agent.Timeout, agent.Schema}
 	case *flow.Check:
 		return []agent.Kind{journal.Unavailable, agent.Timeout}
+	case *flow.Run:
+		return []agent.Kind{journal.Exit, agent.Timeout, agent.Schema, journal.Unavailable}
 	case *flow.Commit:
 		return []agent.Kind{journal.Unavailable}
 	case *flow.Call:
@@ -121,6 +123,8 @@ func Failures(site *sites.Site) []agent.Kind {
 func Attempts(site *sites.Site) int {
 	switch spec := site.Spec.(type) {
 	case *flow.Agent:
+		return 1 + spec.Retry
+	case *flow.Run:
 		return 1 + spec.Retry
 	case *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
 		// They have no `retry`.

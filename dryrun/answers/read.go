@@ -170,7 +170,7 @@ func beyondType(site *sites.Site, data any) error {
 		if object["answered"] == true && object["answer"] == nil {
 			return errors.New("a card that is answered needs its `answer`")
 		}
-	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Call:
+	case *flow.Agent, *flow.Check, *flow.Run, *flow.Commit, *flow.Call:
 		// Any value of their type will do.
 	case *flow.Choice, *flow.Loop, *flow.Require, *flow.Value:
 		// They take no answer.

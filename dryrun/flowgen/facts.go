@@ -36,7 +36,7 @@ func under(prefix string, facts []fact) []fact {
 }
 
 func ended(output []fact) []fact {
-	failure := fact{path: ".error.kind", kind: enum, values: []string{"timeout", "child", "condition", "unmet"}}
+	failure := fact{path: ".error.kind", kind: enum, values: []string{"timeout", "child", "condition", "unmet", "exit"}}
 	return append([]fact{failure, {path: ".ok", kind: boolean}}, under(".output", output)...)
 }
 

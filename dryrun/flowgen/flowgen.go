@@ -102,7 +102,7 @@ func (g *generator) node(id string, p place) (object, []fact) {
 		node := object{"agent": pick(g, "judge", "judge", "scribe"), "verdict": pick(g, p.ledgers...)}
 		return g.turn(id, p, node), []fact{{path: ".approved", kind: boolean}}
 	}
-	return pick(g, g.typed, g.typed, g.typed, g.typed, g.text, g.text, g.check, g.ask, g.commit, g.require, g.value, g.value)(id, p)
+	return pick(g, g.typed, g.typed, g.typed, g.typed, g.text, g.text, g.check, g.run, g.ask, g.commit, g.require, g.value, g.value)(id, p)
 }
 
 func (g *generator) turn(id string, p place, node object) object {
@@ -136,6 +136,19 @@ func (g *generator) text(id string, p place) (object, []fact) {
 
 func (*generator) check(string, place) (object, []fact) {
 	return object{"check": "test.sh"}, []fact{{path: ".passed", kind: boolean}}
+}
+
+func (g *generator) run(_ string, p place) (object, []fact) {
+	s := g.schema()
+	node := object{"run": "make", "output": s.written}
+	if g.chance(2) {
+		with, _ := g.expression(p, 1)
+		node["with"] = object{"x": with}
+	}
+	if g.chance(3) {
+		node["retry"] = 1
+	}
+	return node, s.facts
 }
 
 func (g *generator) ask(string, place) (object, []fact) {

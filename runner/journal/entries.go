@@ -34,6 +34,7 @@ const (
 	Unconverged  agent.Kind = "unconverged"
 	TooMany      agent.Kind = "too-many"
 	Unmet        agent.Kind = "unmet"
+	Exit         agent.Kind = "exit"
 )
 
 // Decided reports whether the flow itself decides a failure of this kind, so

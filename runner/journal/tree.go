@@ -36,9 +36,9 @@ type BranchOpened struct {
 
 // Intent comes before an act that must not be done twice.
 type Intent struct {
-	// Path is the visit path of a commit, or of the copy that is to land. It is empty for the run's branch.
+	// Path is the visit path of a commit or a `run`, or of the copy that is to land. It is empty for the run's branch.
 	Path string `json:"path"`
-	// Act is "branch", "commit" or "land".
+	// Act is "branch", "commit", "land" or "command".
 	Act string `json:"act"`
 	// Mark lets the port that wrote it tell, in a later life, how far the act went.
 	Mark string `json:"mark"`

@@ -5,46 +5,121 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/project"
+	"github.com/combo-flows/combo/check/types"
 	"github.com/combo-flows/combo/faults/source"
+	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/internal/process"
+	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/rundir"
 )
 
-// checks runs scripts as they were at launch.
+// checks runs commands, and scripts as they were at launch.
 type checks struct {
 	run     *Run
 	scripts map[string]string
 }
 
 func (c checks) Check(ctx context.Context, check runner.Check) (bool, string, error) {
-	content, ok := c.scripts[check.Script]
-	if !ok {
-		return false, "", fmt.Errorf("the snapshot in %s lacks the script %s", c.run.Dir.Path, check.Script)
+	script, err := c.prepare(check)
+	if err != nil {
+		return false, "", err
 	}
-	script := c.run.script(check.Script, content, c.run.Dir.WorkDir())
-	script.Dir, script.Timeout, script.Vars["COMBO_INPUT"] = check.Dir, check.Timeout, check.Input
+	passed, report, err := c.run.processes.Check(ctx, *script)
+	return passed, report, c.explain(ctx, check, err, report)
+}
+
+// Run implements [runner.Commands]. All that changes while a command that writes is running is the run's own.
+func (c checks) Run(ctx context.Context, attempt runner.Attempt) (output any, err error) {
+	script, err := c.prepare(attempt.Check)
+	if err != nil {
+		return nil, err
+	}
+	var tree recording
+	if attempt.Writes {
+		if tree, err = c.run.tree(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if tree.Record == nil {
+		return c.capture(ctx, attempt, script)
+	}
+	run := func() { output, err = c.capture(ctx, attempt, script) }
+	if err := tree.Command(ctx, attempt.Dir, attempt.Path, c.run.redact(attempt.Text), run); err != nil {
+		return nil, err
+	}
+	return output, err
+}
+
+func (c checks) capture(ctx context.Context, attempt runner.Attempt, script *process.Script) (any, error) {
+	captured, err := c.run.processes.Capture(ctx, *script)
+	stderr := strings.TrimSpace(c.run.redact(captured.Stderr))
+	switch {
+	case errors.Is(err, process.ErrTooMuchOutput):
+		return nil, offSchema("%v", err)
+	case err != nil:
+		return nil, c.explain(ctx, attempt.Check, err, stderr)
+	case captured.ExitCode != 0:
+		message := fmt.Sprintf("it exited with %d\n%s", captured.ExitCode, stderr)
+		return nil, &agent.Failure{Kind: journal.Exit, Message: strings.TrimSpace(message)}
+	}
+	return readOutput(c.run.redact(captured.Stdout), attempt.Output)
+}
+
+// prepare returns a command as a script, with its environment.
+func (c checks) prepare(check runner.Check) (*process.Script, error) {
+	dir := c.run.Dir
+	content, isKept := c.scripts[check.Script]
+	if !isKept && check.MustExist {
+		return nil, fmt.Errorf("the snapshot in %s lacks the script %s", dir.Path, check.Script)
+	}
+	script := c.run.script(check.Script, content, dir.WorkDir())
+	if !isKept {
+		script.Content, script.IsLine = check.Text, true
+	}
+	script.Dir, script.Timeout = check.Dir, check.Timeout
+	script.Vars["COMBO_INPUT"] = check.Input
+	script.Vars["COMBO_SCRATCH"] = dir.ScratchDir()
+	script.Vars["COMBO_VISIT"] = dir.Name() + "/" + check.Path
 	if check.Item != nil {
 		script.Vars["COMBO_ITEM"] = *check.Item
 	}
-	passed, report, err := c.run.processes.Check(ctx, *script)
+	if check.With == nil {
+		return script, nil
+	}
+	script.Files = map[string]string{"COMBO_WITH": string(types.Marshal(check.Variables, check.With.Tree.Type, ""))}
+	for _, field := range check.With.Tree.Type.Fields {
+		value := runner.OneLine(check.Variables[field.Name], field.Type)
+		if strings.ContainsRune(value, 0) {
+			message := "`" + field.Name + "` holds a NUL, which no variable can: put it in a list or an object, which is given as JSON"
+			return nil, &agent.Failure{Kind: journal.Unavailable, Message: message}
+		}
+		script.Vars[field.Name] = value
+	}
+	return script, nil
+}
+
+// explain returns the failure of a command that came to no exit code of its own, with what it had said. err may be nil.
+func (c checks) explain(ctx context.Context, check runner.Check, err error, said string) error {
+	name := styled.Clip(c.run.redact(check.Name()), 200)
 	switch {
 	case errors.Is(err, process.ErrTimeout):
-		message := fmt.Sprintf("%s did not end within %s%s", check.Script, check.Timeout, soFar(report))
-		return false, "", &agent.Failure{Kind: agent.Timeout, Message: message}
-	case errors.Is(err, process.ErrFlood):
-		err = fmt.Errorf("%s: %w%s", check.Script, err, soFar(report))
+		return &agent.Failure{Kind: agent.Timeout, Message: fmt.Sprintf("%s did not end within %s%s", name, check.Timeout, soFar(said))}
+	case errors.Is(err, process.ErrFlood), errors.Is(err, process.ErrNoProgram):
+		err = fmt.Errorf("%s: %w%s", name, err, soFar(said))
 	case err != nil:
-		err = fmt.Errorf("%s: %w", check.Script, err)
+		err = fmt.Errorf("%s: %w", name, err)
 	}
-	return passed, report, c.run.unavailable(ctx, err)
+	return c.run.unavailable(ctx, err)
 }
 
 func soFar(report string) string {
@@ -86,6 +161,11 @@ func readScripts(p *project.Project, f *flow.Flow, inCopy bool) (map[string]*sou
 	if (n.copies != nil || inCopy && n.act(false) != "") && hasSetup(p) {
 		n.scripts = append(n.scripts, setupScript)
 	}
+	for _, script := range n.possibleScripts {
+		if isScript(p, script) {
+			n.scripts = append(n.scripts, script)
+		}
+	}
 	scripts := map[string]*source.File{}
 	for _, script := range n.scripts {
 		data, err := catalog.ReadFile(p.FS(root), script, rundir.MaxScriptBytes+1)
@@ -98,6 +178,11 @@ func readScripts(p *project.Project, f *flow.Flow, inCopy bool) (map[string]*sou
 		scripts[script] = source.Decode(scriptPath(p, script), data)
 	}
 	return scripts, nil
+}
+
+func isScript(p *project.Project, script string) bool {
+	info, err := fs.Stat(p.FS(p.ScriptRoot()), script)
+	return err == nil && info.Mode().IsRegular()
 }
 
 func hasSetup(p *project.Project) bool {

@@ -21,7 +21,7 @@ import (
 
 // claimFor makes a flow that writes the only one in the tree at root, until the life is closed.
 func (r *Run) claimFor(ctx context.Context, needed *needs, root string) (err error) {
-	if needed.writer == nil && needed.commit == nil {
+	if !needed.writes() && needed.commit == nil {
 		return nil
 	}
 	r.claim, err = claimTree(r.repoAround(ctx, root), root)

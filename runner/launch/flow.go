@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/combo-flows/combo/check"
 	"github.com/combo-flows/combo/check/flow"
@@ -89,6 +90,12 @@ func (w *flowWork) connect(ctx context.Context, r *Run) error {
 	}
 	r.Pool = r.newPool(r.Flow.Agents(), r.writer.Transcripts())
 	w.ports = runner.Ports{Agents: r.Pool, Checks: recordedChecks{r, checks{r, scripts}}, Journal: r.writer, Store: r.store, Watch: r.see}
+	if w.needed.check != nil {
+		w.ports.Commands = checks{r, scripts}
+		if err := os.MkdirAll(r.Dir.ScratchDir(), 0o700); err != nil {
+			return err
+		}
+	}
 	if r.options.Person != nil {
 		w.ports.Person = person{r}
 	}

@@ -58,6 +58,10 @@ type needs struct {
 	// scripts are by their slash path, and missing has a fault for each that the project lacks.
 	scripts []string
 	missing []faults.Fault
+	// possibleScripts are the commands that are scripts only if the project has such a file.
+	possibleScripts []string
+	// writingCommand is the first `run` without `writes: false`.
+	writingCommand *need
 	// writer is the first agent that can change a tree.
 	writer *catalog.Agent
 	// shell is the first that [readsEverything].
@@ -137,6 +141,14 @@ func (n *needs) add(node *flow.Node, path string) {
 			note(&n.git, "copies", "works in copies", node.Decl)
 		}
 	}
+	command := func(c *flow.Command) {
+		note(&n.check, string(node.Kind()), "runs `"+styled.Clip(c.Name(), 200)+"`", c.Written)
+		if c.MustExist {
+			n.scripts = append(n.scripts, c.Script)
+		} else if c.Script != "" {
+			n.possibleScripts = append(n.possibleScripts, c.Script)
+		}
+	}
 	switch spec := node.Spec.(type) {
 	case *flow.Agent, *flow.Call, *flow.Choice, *flow.Loop, *flow.Require, *flow.Value:
 		// They need no more than their turns and their addresses do.
@@ -145,8 +157,12 @@ func (n *needs) add(node *flow.Node, path string) {
 	case *flow.Map:
 		fork(spec.Fork)
 	case *flow.Check:
-		note(&n.check, "check", "runs `"+spec.Script+"`", spec.Written)
-		n.scripts = append(n.scripts, spec.Script)
+		command(&spec.Command)
+	case *flow.Run:
+		command(&spec.Command)
+		if spec.Writes {
+			note(&n.writingCommand, "run", "may write", spec.Written)
+		}
 	case *flow.Commit:
 		note(&n.commit, "commit", "commits", spec.Message.Written)
 		note(&n.git, "commit", "commits", spec.Message.Written)
@@ -156,6 +172,9 @@ func (n *needs) add(node *flow.Node, path string) {
 		}
 	}
 }
+
+// writes reports whether the work makes changes of its own.
+func (n *needs) writes() bool { return n.writer != nil || n.writingCommand != nil }
 
 // changesTree reports whether anything that the flow does can change a file.
 func (n *needs) changesTree() bool { return n.writer != nil || n.check != nil || n.commit != nil }
@@ -176,7 +195,7 @@ func (n *needs) unattended() (found []faults.Fault) {
 }
 
 func (n *needs) dirtyTree(ctx context.Context, repo *git.Repo) ([]faults.Fault, error) {
-	if n.commit == nil || n.writer == nil {
+	if n.commit == nil || !n.writes() {
 		return nil, nil
 	}
 	paths, err := repo.Dirty(ctx)
@@ -192,6 +211,10 @@ func (n *needs) dirtyTree(ctx context.Context, repo *git.Repo) ([]faults.Fault, 
 		"would take your uncommitted work with it: "+what,
 		"commit or stash it, or pass --include-changes",
 	)
-	findings.Relate(&fault, n.writer.Decl, "this agent writes")
+	if n.writer != nil {
+		findings.Relate(&fault, n.writer.Decl, "this agent writes")
+	} else {
+		findings.Relate(&fault, n.writingCommand.Location, "this command writes, unless it has `writes: false`")
+	}
 	return []faults.Fault{fault}, nil
 }

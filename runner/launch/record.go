@@ -76,7 +76,7 @@ func (r *Run) beginRecord(ctx context.Context, needed *needs) error {
 	switch {
 	case len(r.Earlier()) > 0:
 		uncommitted = git.OfRun
-	case needed.commit != nil && (needed.writer == nil || r.settings.IncludeChanges):
+	case needed.commit != nil && (!needed.writes() || r.settings.IncludeChanges):
 		uncommitted = git.ForCommit
 	}
 	return r.catchUpRecord(ctx, uncommitted)

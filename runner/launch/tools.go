@@ -15,7 +15,7 @@ import (
 // newBox returns the maker of the run's tools.
 func (r *Run) newBox() *tools.Box {
 	return &tools.Box{
-		RunDirs: []string{r.Dir.Path}, Readable: []string{r.Dir.ValuesDir()}, Processes: r.processes, Redact: r.redact,
+		RunDirs: []string{r.Dir.Path}, Readable: []string{r.Dir.ValuesDir(), r.Dir.ScratchDir()}, Processes: r.processes, Redact: r.redact,
 		Root: r.Dir.Tree(), Rules: r.rules, AllowRuleEdits: r.options.AllowPiEdits,
 	}
 }

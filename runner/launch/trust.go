@@ -3,12 +3,14 @@ package launch
 import (
 	"cmp"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/combo-flows/combo/check"
 	"github.com/combo-flows/combo/check/catalog"
+	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/runner"
@@ -67,11 +69,31 @@ func (t trust) flow(checked *check.Result, byPath bool) error {
 	if err := cmp.Or(refusals...); err != nil {
 		return err
 	}
+	if err := t.keepsItsLines(f); err != nil {
+		return err
+	}
 	// Whoever names a project's flow by its path has chosen that file.
 	if t.trustsProject || byPath && checked.Entry.Folder.Origin != catalog.User {
 		return nil
 	}
 	return t.stillOnlyReads(checked.Name, n.act(hasSetup(t.project)))
+}
+
+// keepsItsLines refuses a flow of the user's when a file of the project would run in the place of a line such as `git status`.
+func (t trust) keepsItsLines(f *flow.Flow) error {
+	for _, reached := range f.Reachable() {
+		for node := range reached.All() {
+			c := node.Command()
+			if t.trustsProject || !isUsersOwn(reached.Origin) || c == nil || c.MustExist || !isScript(t.project, c.Script) {
+				continue
+			}
+			_, notInstalled := exec.LookPath(strings.Fields(c.Text)[0])
+			if notInstalled == nil || strings.ContainsAny(c.Text, "$|;&<>") {
+				return runner.Refusef("this project has a file named `%s`, which would run in the place of that command; %s", c.Name(), readThenTrust)
+			}
+		}
+	}
+	return nil
 }
 
 // stillOnlyReads refuses a flow that the user knows as one that only reads, when this project's files of the same names make it act.

@@ -146,7 +146,7 @@ func (v *Visit) knownArms() int {
 		return len(spec.Branches)
 	case *flow.Loop:
 		// It is never known whether another iteration will come.
-	case *flow.Agent, *flow.Choice, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
+	case *flow.Agent, *flow.Choice, *flow.Check, *flow.Run, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
 		// They have no arms.
 	}
 	return 0

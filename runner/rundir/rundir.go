@@ -120,6 +120,9 @@ func (d *Dir) Tree() string {
 	return d.Root
 }
 
+// ScratchDir returns the folder in which the flow's commands may keep files for as long as the run lasts.
+func (d *Dir) ScratchDir() string { return d.join("scratch") }
+
 // ValuesDir returns the folder of what [Writer.Store] keeps.
 func (d *Dir) ValuesDir() string { return d.join(valuesDir) }
 

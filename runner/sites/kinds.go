@@ -6,7 +6,7 @@ import "github.com/combo-flows/combo/check/flow"
 // A dry run must be given such an output, or make it up. Any other follows from the nodes before or under the node.
 func (s *Site) IsAnswered() bool {
 	switch s.Spec.(type) {
-	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Ask:
+	case *flow.Agent, *flow.Check, *flow.Run, *flow.Commit, *flow.Ask:
 		return true
 	case *flow.Choice, *flow.Parallel, *flow.Map, *flow.Loop, *flow.Call:
 		// The nodes under them give their output.
@@ -23,7 +23,7 @@ func (s *Site) Fork() *flow.Fork {
 		return &spec.Fork
 	case *flow.Map:
 		return &spec.Fork
-	case *flow.Agent, *flow.Choice, *flow.Loop, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
+	case *flow.Agent, *flow.Choice, *flow.Loop, *flow.Check, *flow.Run, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
 		// They run nothing side by side.
 	}
 	return nil
@@ -36,7 +36,7 @@ func (s *Site) Rounds() (most int, repeats bool) {
 		return spec.Max, true
 	case *flow.Map:
 		return spec.Max, true
-	case *flow.Agent, *flow.Choice, *flow.Parallel, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
+	case *flow.Agent, *flow.Choice, *flow.Parallel, *flow.Check, *flow.Run, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
 		// Any node under them runs at most once.
 	}
 	return 0, false
@@ -49,7 +49,7 @@ func (s *Site) numberMarks() (before, after string) {
 		return "#", ""
 	case *flow.Map:
 		return "[", "]"
-	case *flow.Agent, *flow.Choice, *flow.Parallel, *flow.Check, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
+	case *flow.Agent, *flow.Choice, *flow.Parallel, *flow.Check, *flow.Run, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
 		// They have no rounds.
 	}
 	return "", ""

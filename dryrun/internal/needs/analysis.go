@@ -119,7 +119,12 @@ func (a *Analysis) traceDecisions(site *sites.Site) {
 		a.traceAddress(start, spec.Message, nil, &reading{by: site, value: &group{hasMessage: true}})
 	case *flow.Value:
 		a.traceValue(site, spec.Expression)
-	case *flow.Choice, *flow.Parallel, *flow.Check, *flow.Ask, *flow.Call, *flow.Require:
+	case *flow.Check, *flow.Run:
+		// Its `with` fails on what is absent. What it gives reaches only a command, whose every answer is tried anyway.
+		for _, with := range site.Expressions() {
+			condition{Analysis: a, when: start, isExpression: true}.evaluate(with.Tree)
+		}
+	case *flow.Choice, *flow.Parallel, *flow.Ask, *flow.Call, *flow.Require:
 		// They read as they start, and ask of an address only that it is there.
 	}
 

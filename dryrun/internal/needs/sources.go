@@ -54,7 +54,7 @@ func (a *Analysis) traceOutput(site *sites.Site, path []string, r *reading) {
 		first, rest = path[0], path[1:]
 	}
 	switch spec := site.Spec.(type) {
-	case *flow.Agent, *flow.Check, *flow.Commit, *flow.Ask:
+	case *flow.Agent, *flow.Check, *flow.Run, *flow.Commit, *flow.Ask:
 		// The output is an answer, which the search chooses, so the trace ends here.
 		r.comesFrom(site, path)
 	case *flow.Require:

@@ -92,8 +92,7 @@ func (in interpreter) command(tree, script string) []string {
 // missingInterpreter returns an error when a script ended with an exit code because its interpreter
 // is not there. Those of env and of a shell that find no program are also open to any script.
 func (r *Runner) missingInterpreter(ctx context.Context, in interpreter, tree string, code int) error {
-	const notRunnable, notFound = 126, 127
-	if code != notRunnable && code != notFound || in.program == bash {
+	if !couldNotRun(code) || in.program == bash {
 		return nil
 	}
 	probe := []string{bash, "-c", `test -x "$(type -P -- "$1")"`, bash, in.program}

@@ -31,7 +31,11 @@ type Script struct {
 	Path string
 	// Content is the script as it was saved: a byte order mark and CRLF line ends do no harm.
 	Content string
-	Dir     string
+	// IsLine makes Content a line for `bash -e -o pipefail`, which has no Path.
+	IsLine bool
+	Dir    string
+	// Files gives variables that each name a private file, by that file's content.
+	Files map[string]string
 	// Vars are exported. For one too long for the environment, <NAME>_FILE names a file
 	// that holds it, and a shell script has it as a plain variable too.
 	Vars    map[string]string
@@ -65,7 +69,7 @@ func (r *Runner) Check(ctx context.Context, script Script) (passed bool, report 
 	if output.redact == nil {
 		output.redact = strings.Clone
 	}
-	code, err := r.interpret(running, script, &files, output)
+	code, err := r.interpret(running, script, &files, output, output)
 	passed = code == 0 && err == nil && output.err == nil
 	if passed && script.Quiet {
 		return true, "", nil
@@ -75,7 +79,7 @@ func (r *Runner) Check(ctx context.Context, script Script) (passed bool, report 
 }
 
 // interpret runs a script by its "#!" line.
-func (r *Runner) interpret(ctx context.Context, script Script, files *scratch, output io.Writer) (int, error) {
+func (r *Runner) interpret(ctx context.Context, script Script, files *scratch, stdout, stderr io.Writer) (int, error) {
 	tree, err := filepath.Abs(script.Dir)
 	if err != nil {
 		return 0, err
@@ -88,9 +92,12 @@ func (r *Runner) interpret(ctx context.Context, script Script, files *scratch, o
 	if err != nil {
 		return 0, err
 	}
+	command := Command{Dir: tree, Env: env, Stdout: stdout, Stderr: stderr, Timeout: script.Timeout}
+	if script.IsLine {
+		return r.runLine(ctx, command, script.Content, long)
+	}
 	text, own := script.text(), path.Clean(cmp.Or(script.Path, "script"))
 	in := interpreterOf(text)
-	command := Command{Dir: tree, Env: env, Stdout: output, Stderr: output, Timeout: script.Timeout}
 	runs, standIn := own, ""
 	asAtLaunch := holds(filepath.Join(tree, own), text)
 	if in.isShell() {
@@ -126,6 +133,26 @@ func (r *Runner) interpret(ctx context.Context, script Script, files *scratch, o
 	return code, r.missingInterpreter(ctx, in, tree, code)
 }
 
+// ErrNoProgram means that a line ended with the exit code by which bash says that it could not run something.
+var ErrNoProgram = errors.New("a program in it was not found, or could not be run")
+
+func (r *Runner) runLine(ctx context.Context, command Command, line string, long []string) (int, error) {
+	if len(long) > 0 {
+		line = prelude(command.Dir, long) + line
+	}
+	command.Args = []string{bash, "-e", "-o", "pipefail", "-c", "--", line}
+	code, err := r.Run(ctx, command)
+	if err == nil && couldNotRun(code) {
+		err = ErrNoProgram
+	}
+	return code, err
+}
+
+func couldNotRun(exitCode int) bool {
+	const notRunnable, notFound = 126, 127
+	return exitCode == notRunnable || exitCode == notFound
+}
+
 // runsItself matches a shell script that starts its own file again, as `exec bash "$0"` and `"$0" lint` do.
 // Its $0 must name a file that holds what it was at launch.
 var runsItself = sync.OnceValue(func() *regexp.Regexp {
@@ -147,6 +174,13 @@ func (s Script) environment(files *scratch) (env, long []string, err error) {
 		}
 		env = append(env, name+"_FILE="+file)
 		long = append(long, name)
+	}
+	for name, content := range s.Files {
+		file, err := files.write(name, content)
+		if err != nil {
+			return nil, nil, err
+		}
+		env = append(env, name+"="+file)
 	}
 	return env, long, nil
 }

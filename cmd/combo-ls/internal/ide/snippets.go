@@ -40,6 +40,7 @@ func variantText(key string) Template {
 		"ask":        "ask: ${2:Go on?}\n${3:confirm: true}",
 		"ask-from":   "ask-from: ${2:address}",
 		"value":      "value: ${2:expression}",
+		"run":        "run: ${2:command}",
 		"require":    "require: ${2:condition}\nmessage: ${3:What is wrong}",
 	}[key]
 }

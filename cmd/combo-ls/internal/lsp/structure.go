@@ -49,7 +49,7 @@ func symbolKind(kind flow.Kind) protocol.SymbolKind {
 		return protocol.SymbolKindBoolean
 	case flow.KindValue:
 		return protocol.SymbolKindConstant
-	case flow.KindCommit, flow.KindAsk:
+	case flow.KindRun, flow.KindCommit, flow.KindAsk:
 		return protocol.SymbolKindEvent
 	}
 	// A symbol with no kind is not a node.

@@ -40,7 +40,7 @@ func plain(run *progress.Run, u update) []styled.Line {
 // logsStart reports whether a log has a line for the start of a visit of that kind, and not only for its end.
 func logsStart(kind flow.Kind) bool {
 	switch kind {
-	case flow.KindCheck:
+	case flow.KindCheck, flow.KindRun:
 		return true
 	case flow.KindAgent:
 		// Each of its turns has a line.
