@@ -282,10 +282,12 @@ func (s *scene) awaitQuiet() {
 		entries, _ := os.ReadFile(environ)
 		return bytes.Contains(entries, []byte("HOME="+s.home+"\x00"))
 	}
+	// A kill may come after the watcher's file is made and before the watcher starts, and then nothing writes it.
+	giveUp := time.Now().Add(5 * time.Second)
 	for {
 		environs, _ := filepath.Glob("/proc/[0-9]*/environ")
 		watchers, _ := filepath.Glob(s.Path(".pi/runs/*/processes/ended"))
-		waits := len(watchers) > 0 && s.Read(strings.TrimPrefix(watchers[0], s.Dir)) == ""
+		waits := time.Now().Before(giveUp) && len(watchers) > 0 && s.Read(strings.TrimPrefix(watchers[0], s.Dir)) == ""
 		if !waits && !slices.ContainsFunc(environs, isOurs) {
 			break
 		}
