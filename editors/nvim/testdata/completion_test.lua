@@ -24,4 +24,5 @@ complete('A == "qu', '- when: sort.output.kind == "question"')
 T.go("sort, fix.previous")
 complete("Cfix.previous.te", "reads: [input, fix.previous.tests")
 T.type("A]<Esc>")
-T.faults({})
+-- The line no longer reads `sort`, which the prompt still names.
+T.faults({ "unread-address sort.output.files" })
