@@ -41,6 +41,8 @@ func TestLinterNamesEachSwitchThatLacksANewMember(t *testing.T) {
 	}
 	lint := exec.CommandContext(t.Context(), "golangci-lint", "run", "--enable-only=exhaustive", "--allow-serial-runners")
 	lint.Dir = dir
+	// A shared cache would answer for the same files with the paths of an earlier copy.
+	lint.Env = append(lint.Environ(), "GOLANGCI_LINT_CACHE="+t.TempDir())
 	out, err := lint.CombinedOutput()
 	if lint.ProcessState == nil {
 		t.Fatal(err)
