@@ -43,9 +43,9 @@ export class Server {
     await this.#client?.then((client) => client.dispose()).catch(() => undefined);
   }
 
-  async execute(command: string, target: Target): Promise<unknown> {
+  async execute(command: string, argument: object, token?: vscode.CancellationToken): Promise<unknown> {
     const client = await this.#client;
-    return client?.sendRequest(ExecuteCommandRequest.type, { command, arguments: [target] });
+    return client?.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] }, token);
   }
 
   /** Null when the file is neither a flow nor the tests or answers of one. */
@@ -69,6 +69,7 @@ export class Server {
         initializationOptions: () => ({
           scripts: vscode.workspace.getConfiguration("combo").get("scripts", true),
           previewCommand: "combo.showPreview",
+          actsOnRuns: true,
         }),
         outputChannel: this.#log,
       },

@@ -1,10 +1,10 @@
-// One person's sitting: each step starts where the one before it ended.
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { test, type TestContext } from "node:test";
+import { test } from "node:test";
 import { command, editorLine, goTo, openFile, preview, problems, screenshot, setTheme, statusBar } from "./actions.ts";
-import { startWorkbench, write, type Options, type Workbench } from "./workbench.ts";
+import { sitting } from "./sitting.ts";
+import { write, type Workbench } from "./workbench.ts";
 
 const markup = "<img src=x onerror=alert(1)>";
 const triage = (project: string): string => readFileSync(join(project, ".pi/flows/triage.md"), "utf8");
@@ -25,21 +25,6 @@ await test("in a trusted workspace", (t) =>
 
 await test("in an untrusted workspace", (t) =>
   sitting(t, { trusted: false, prepare: [chooseBinary, addCaller] }, [diagnostic, packagedServer, restart, intoCallee]));
-
-async function sitting(t: TestContext, options: Options, steps: ((bench: Workbench) => Promise<void> | void)[]): Promise<void> {
-  const bench = await startWorkbench(options);
-  t.after(() => bench.close());
-  for (const step of steps) {
-    try {
-      await step(bench);
-      assert.deepEqual(await bench.page.locator(".notification-list-item:has(.codicon-error)").allInnerTexts(), []);
-      t.diagnostic(`ok ${step.name}`);
-    } catch (cause) {
-      await screenshot(bench.page, `failed-${step.name}`);
-      throw new Error(`${step.name} failed: see screenshots/`, { cause });
-    }
-  }
-}
 
 async function diagnostic({ page }: Workbench): Promise<void> {
   await openFile(page, "triage.md");

@@ -18,6 +18,8 @@ type abilities struct {
 	refresh []string
 	// previewCommand is the client's own command that opens its preview, if it has one.
 	previewCommand string
+	// actsOnRuns says that the client has the commands that run combo on a past run.
+	actsOnRuns bool
 }
 
 func yes(flag *bool) bool { return flag != nil && *flag }

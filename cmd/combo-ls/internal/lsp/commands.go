@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.lsp.dev/jsonrpc2"
@@ -24,7 +25,7 @@ const (
 )
 
 func commandNames() []string {
-	return []string{planCommand, dryRunCommand, pathsCommand, testCommand, previewCommand, createCommand}
+	return append(testingCommands(), planCommand, dryRunCommand, pathsCommand, testCommand, previewCommand, createCommand)
 }
 
 // argument is the one argument of every command. A URI alone will do too.
@@ -71,6 +72,9 @@ func (m *message) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCo
 	arg, path, err := readArgument(params)
 	if err != nil {
 		return nil, err
+	}
+	if slices.Contains(testingCommands(), params.Command) {
+		return m.testing(ctx, params, path)
 	}
 	d, err := m.snapshot.Load(path)
 	var answer any

@@ -50,6 +50,7 @@ type message struct {
 type settings struct {
 	Scripts        *bool     `json:"scripts"`
 	PreviewCommand string    `json:"previewCommand"`
+	ActsOnRuns     bool      `json:"actsOnRuns"`
 	Combo          *settings `json:"combo"`
 }
 
@@ -83,6 +84,7 @@ func (m *message) Initialize(_ context.Context, params *protocol.InitializeParam
 	}
 	s.stage, s.can = serving, abilitiesOf(params.Capabilities)
 	s.can.previewCommand = read.PreviewCommand
+	s.can.actsOnRuns = read.ActsOnRuns
 	chosen := read.over(m.snapshot.Settings)
 	if folders, _ := params.WorkspaceFolders.Get(); len(folders) > 0 {
 		chosen.Root = pathOf(folders[0].URI)
