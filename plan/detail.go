@@ -86,8 +86,9 @@ func outcome(run *progress.Run, v *progress.Visit) notes {
 		}
 	case *flow.Loop:
 		iterations := styled.Count(len(v.Arms()), "iteration")
-		n.add(!unconverged(v), "converged in "+iterations)
-		n.add(unconverged(v), "not converged after "+iterations)
+		converged := run.Outcome(v) == progress.OK
+		n.add(converged, "converged in "+iterations)
+		n.add(!converged, "not converged after "+iterations)
 	case *flow.Map, *flow.Parallel:
 		n.add(true, tally(run, v))
 	case *flow.Call:
@@ -97,7 +98,7 @@ func outcome(run *progress.Run, v *progress.Visit) notes {
 	case *flow.Require:
 		n.add(true, Subject(v.Site.Node))
 	case *flow.Check:
-		passed, report := checkResult(v.End)
+		passed, report := v.CheckResult()
 		report = strings.TrimSpace(report)
 		n.add(passed, "passed")
 		n.add(!passed, "did not pass")
@@ -120,34 +121,6 @@ func failure(run *progress.Run, v *progress.Visit) notes {
 	}
 	n.add(v.Site.Continue && run.VisitState(v) == progress.Failed, "the run went on")
 	return n
-}
-
-func checkResult(end *journal.VisitEnd) (passed bool, report string) {
-	result, _ := end.Output.(map[string]any)
-	passed, _ = result["passed"].(bool)
-	report, _ = result["report"].(string)
-	return passed, report
-}
-
-func unconverged(loop *progress.Visit) bool { return loop.End.Converged != nil && !*loop.End.Converged }
-
-// amiss reports whether a visit that ended ok brings bad news.
-func amiss(run *progress.Run, v *progress.Visit) bool {
-	if v.IsArm() {
-		return v.Unlanded()
-	}
-	switch v.Site.Spec.(type) {
-	case *flow.Check:
-		passed, _ := checkResult(v.End)
-		return !passed
-	case *flow.Loop:
-		return unconverged(v)
-	case *flow.Map, *flow.Parallel:
-		return slices.ContainsFunc(v.Children, func(arm *progress.Visit) bool { return arm.Unlanded() || run.VisitState(arm) != progress.OK })
-	case *flow.Agent, *flow.Choice, *flow.Run, *flow.Commit, *flow.Ask, *flow.Call, *flow.Require, *flow.Value:
-		// No output of theirs is bad news in itself.
-	}
-	return false
 }
 
 // tally counts the arms of a map or a parallel by how they went.

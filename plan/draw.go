@@ -100,14 +100,14 @@ func (s Step) draw(cells [columns]string, widths [columns]int, indent string) st
 	if s.IsNote() {
 		return styled.New(styled.Faint, margin+"↳ "+s.Label)
 	}
-	look := s.look()
+	look := lookOf(s.State)
 	label, detail := styled.Plain, styled.Faint
 	switch {
 	case s.State == progress.Pending || s.State == progress.Skipped:
 		label = styled.Faint
 	case s.State == progress.Running:
 		label = styled.Strong
-	case s.State == progress.Failed || s.State == progress.Stopped || s.Amiss:
+	case s.State == progress.Failed || s.State == progress.Stopped || s.State == progress.BadNews:
 		detail = look.style
 	}
 	line := styled.New(look.style, margin+look.glyph).Add(label, " "+s.Label).Cut(widths[labelColumn])
@@ -141,7 +141,7 @@ func fit(steps []Step, height int) (kept []Step, hidden int) {
 		return steps, 0
 	}
 	// Of two that matter as much, the one nearer to the first unfinished node stays.
-	now := max(slices.IndexFunc(steps, func(s Step) bool { return s.State != progress.OK && s.Who != "" }), 0)
+	now := max(slices.IndexFunc(steps, func(s Step) bool { return s.State != progress.OK && s.State != progress.BadNews && s.Who != "" }), 0)
 	distance := func(i int) int { return max(i-now, now-i) }
 	order := make([]int, len(steps))
 	for i := range order {
@@ -195,7 +195,7 @@ func Heading(run *progress.Run, view View) styled.Line {
 
 // Line draws a step by itself, under its whole path, for a log.
 func (s Step) Line() styled.Line {
-	look := s.look()
+	look := lookOf(s.State)
 	line := styled.New(look.style, look.glyph).Add(styled.Plain, " "+s.Path)
 	cells := s.cells("")
 	for _, cell := range append(cells[whoColumn:], s.Detail) {

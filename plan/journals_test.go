@@ -74,7 +74,11 @@ func showsEveryEnd(t *testing.T, run *progress.Run, entries []journal.Entry) {
 		}
 	}
 	for _, entry := range entries {
-		if end, ok := entry.(*journal.VisitEnd); ok && (shown[end.Path] == "" || (shown[end.Path] == progress.OK) != end.OK) {
+		end, isEnd := entry.(*journal.VisitEnd)
+		if !isEnd {
+			continue
+		}
+		if state := shown[end.Path]; state == "" || (state == progress.OK || state == progress.BadNews) != end.OK {
 			t.Errorf("%s is shown as %q:\n%s", end.Path, shown[end.Path], styled.Join(plan.RunLines(run, view)))
 		}
 	}

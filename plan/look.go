@@ -19,6 +19,8 @@ func lookOf(s progress.State) look {
 		return look{"–", styled.Faint}
 	case progress.OK:
 		return look{"✓", styled.Good}
+	case progress.BadNews:
+		return look{"!", styled.Warning}
 	case progress.Stopped:
 		return look{"■", styled.Warning}
 	case progress.Paused:

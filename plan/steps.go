@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/combo-flows/combo/check/flow"
-	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/progress"
 )
@@ -15,11 +14,8 @@ type Step struct {
 	Depth int
 	// Path is the visit path and Node the node path. Both are empty for a note.
 	Path, Node string
-	// State is, for a note, that of its visit.
+	// State is the [progress.Run.Outcome] of its visit.
 	State progress.State
-	// Amiss marks a step that ended ok with bad news: a check that did not pass,
-	// a loop that did not converge, a branch that failed or did not land.
-	Amiss bool
 	// Label is a node's id, "#2", "[1]", a branch's name, or a note's text.
 	Label string
 	// Who is an agent's name, else the node's kind. It is empty for an arm.
@@ -34,16 +30,6 @@ type Step struct {
 
 // IsNote reports whether the step only adds to the one above it.
 func (s Step) IsNote() bool { return s.Path == "" }
-
-// Glyph returns the step's one-cell sign.
-func (s Step) Glyph() string { return s.look().glyph }
-
-func (s Step) look() look {
-	if s.Amiss {
-		return look{glyph: "!", style: styled.Warning}
-	}
-	return lookOf(s.State)
-}
 
 // View says how much of a run to show.
 type View struct {
@@ -83,8 +69,7 @@ func StepAt(run *progress.Run, path string, view View) (Step, bool) {
 
 // stepOf returns the step of a visit that has started, at depth 0.
 func stepOf(run *progress.Run, v *progress.Visit, view View) Step {
-	step := Step{Path: v.Path, Node: v.Site.Path, State: run.VisitState(v)}
-	step.Amiss = step.State == progress.OK && amiss(run, v)
+	step := Step{Path: v.Path, Node: v.Site.Path, State: run.Outcome(v)}
 	if v.IsArm() {
 		step.Label = armLabel(v.Site, v.Number)
 		step.Detail = armDetail(v.Parent, v.Number, v)
@@ -178,7 +163,7 @@ func (l *stepList) addStep(v *progress.Visit, depth int) Step {
 // addVisit adds a node's visit, and what is under it.
 func (l *stepList) addVisit(v *progress.Visit, at place) {
 	step := l.addStep(v, at.depth)
-	if !l.view.Every && step.State == progress.OK && !step.Amiss {
+	if !l.view.Every && step.State == progress.OK {
 		return
 	}
 	// What a stopped run left out is still to come, when it is resumed.
@@ -234,13 +219,13 @@ func (l *stepList) addArms(block *progress.Visit, in place) {
 
 // countAlike counts the first arm and those after it that could share its step: they are all still to start, or all ended well.
 func (l *stepList) countAlike(arms []*progress.Visit) int {
-	state := l.run.VisitState(arms[0])
+	state := l.run.Outcome(arms[0])
 	mayShare := state == progress.Pending || state == progress.OK && !l.view.Every
-	if !mayShare || arms[0].Unlanded() {
+	if !mayShare {
 		return 1
 	}
 	count := 1
-	for count < len(arms) && l.run.VisitState(arms[count]) == state && !arms[count].Unlanded() {
+	for count < len(arms) && l.run.Outcome(arms[count]) == state {
 		count++
 	}
 	return count
@@ -268,7 +253,7 @@ func (l *stepList) addArm(block, arm *progress.Visit, number int, in place) {
 		return
 	}
 	step := l.addStep(arm, in.depth)
-	if step.State != progress.Skipped && (l.view.Every || step.State != progress.OK) {
+	if step.State != progress.Skipped && (l.view.Every || l.run.VisitState(arm) != progress.OK) {
 		l.addSequence(arm.Body(), place{arm.Path, in.node, in.depth + 1, in.over || step.State == progress.Failed})
 	}
 }

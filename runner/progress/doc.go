@@ -19,5 +19,5 @@
 //
 // Events, given to [Run.See], add what each subagent is doing just now. They may be lost, and no figure depends on them.
 //
-// Start with run.go, then visit.go and state.go. usage.go makes usage.json.
+// Start with run.go, then visit.go and state.go. outcome.go tells good news from bad, and usage.go makes usage.json.
 package progress

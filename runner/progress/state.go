@@ -16,6 +16,8 @@ const (
 	// Skipped is a visit that never started, in a block that has ended.
 	Skipped State = "skipped"
 	OK      State = "ok"
+	// BadNews is a visit that ended ok with news that is not good, such as a check that did not pass. Only [Run.Outcome] gives it.
+	BadNews State = "bad"
 	// Stopped is a visit that was stopped, cut by a sibling's failure, or killed.
 	Stopped State = "stopped"
 	Paused  State = "paused"
@@ -25,7 +27,7 @@ const (
 
 // outweighs reports whether s, and not other, stands for both when two visits of a node are shown as one.
 func (s State) outweighs(other State) bool {
-	order := []State{Skipped, OK, Stopped, Paused, Failed, Running}
+	order := []State{Skipped, OK, BadNews, Stopped, Paused, Failed, Running}
 	return slices.Index(order, s) > slices.Index(order, other)
 }
 
@@ -120,19 +122,4 @@ func (r *Run) armState(arm *Visit) State {
 		return Stopped
 	}
 	return Skipped
-}
-
-// NodeStates returns, by node path, how the visits of each node went: running if
-// one is, else the worst end. A node with no visit is absent.
-func (r *Run) NodeStates() map[string]State {
-	states := map[string]State{}
-	for _, v := range r.visits {
-		if v == r.root || v.IsArm() {
-			continue
-		}
-		if state := r.VisitState(v); state.outweighs(states[v.Site.Path]) {
-			states[v.Site.Path] = state
-		}
-	}
-	return states
 }
