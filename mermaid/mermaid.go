@@ -1,4 +1,4 @@
-// Package mermaid draws a plan as a Mermaid flowchart.
+// Package mermaid draws a flow as a Mermaid flowchart.
 //
 // Shapes have ids of our own, so no id of a flow can be taken for one of
 // Mermaid's keywords, and a flow's text is escaped wherever it appears.
@@ -6,116 +6,116 @@ package mermaid
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/combo-flows/combo/check"
 	"github.com/combo-flows/combo/check/flow"
+	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/plan"
-	"github.com/combo-flows/combo/runner/progress"
 )
 
-// Diagram is a flowchart whose shapes can be told apart.
+// Diagram is a flowchart whose shapes and edges can be told apart.
 type Diagram struct {
-	// Text is the Mermaid source.
-	Text string
+	// Text is the Mermaid source. Named is the same with an id on each edge, which needs Mermaid 11.5.
+	Text, Named string
 	// Shapes holds every shape and subgraph that stands for a node, in the order drawn. A block may have two.
 	Shapes []Shape
+	Edges  []Edge
 }
 
-// Shape ties an id in the diagram to a row, which has the node's path and its place in its file.
+// Shape ties an id in the diagram to a node.
 type Shape struct {
 	// ID is "n" and a number. Mermaid 13 gives it to the SVG element as data-id.
-	ID  string
-	Row *plan.Row
+	ID string
+	// Path is the node path, which runs on through calls.
+	Path string
+	Decl source.Location
+}
+
+// Edge ties an id in the diagram to the step that it stands for.
+type Edge struct {
+	// ID is "e" and a number.
+	ID string
+	// From and To are node paths. They are empty for the flow's input and its output.
+	From, To string
+	// Case is, for an edge out of a choice, the number of its case from 1, with the default last.
+	Case int
+	// Again is set on the edge that starts a loop's next iteration.
+	Again bool
 }
 
 // New draws a plan.
-func New(p *plan.Plan) Diagram {
+func New(p *plan.Plan) Diagram { return draw(p.Flow.Input.Brief(40), fromRows(p.Rows, "")) }
+
+// Sketch draws a flow as it is written, whatever its faults.
+func Sketch(info *check.Info) Diagram { return draw(info.Input.Brief(40), fromInfo(info)) }
+
+func draw(input string, nodes []*node) Diagram {
 	d := &drawing{}
 	d.line("flowchart TD")
 	d.depth++
-	d.line("start([%s])", label("input", p.Flow.Input.Brief(40)))
-	_, exits := d.sequence(p.Rows, []exit{{from: "start"}})
+	d.line("start([%s])", label("input", input))
+	_, exits := d.sequence(nodes, []exit{{from: Shape{ID: "start"}}})
 	d.line("finish([%s])", label("output"))
-	d.connect(exits, "finish")
+	d.connect(exits, Shape{ID: "finish"})
 	// An edge written inside a subgraph would pull its other end into it.
-	for _, edge := range d.edges {
-		d.line("%s", edge)
-	}
-	return Diagram{d.text.String(), d.shapes}
-}
-
-// Coloured returns the source with each node coloured by its state, as [progress.Run.NodeStates] gives them.
-func (d Diagram) Coloured(states map[string]progress.State) string {
-	var out strings.Builder
-	out.WriteString(d.Text)
-	classes := []struct {
-		state  progress.State
-		colour string
-	}{
-		{progress.OK, "#2da44e"},
-		{progress.Failed, "#e5534b"},
-		{progress.Running, "#218bff"},
-		{progress.Stopped, "#c69026"},
-		{progress.Paused, "#c69026"},
-	}
-	for _, class := range classes {
-		var ids []string
-		for _, shape := range d.Shapes {
-			if states[shape.Row.Path] == class.state {
-				ids = append(ids, shape.ID)
-			}
-		}
-		if ids != nil {
-			fmt.Fprintf(&out, "  classDef %s fill:%s22,stroke:%[2]s,stroke-width:2px\n", class.state, class.colour)
-			fmt.Fprintf(&out, "  class %s %s\n", strings.Join(ids, ","), class.state)
-		}
-	}
-	return out.String()
+	return Diagram{d.text.String() + d.plainEdges.String(), d.text.String() + d.namedEdges.String(), d.shapes, d.edges}
 }
 
 type drawing struct {
-	text   strings.Builder
-	depth  int
-	edges  []string
-	shapes []Shape
+	text, plainEdges, namedEdges strings.Builder
+	depth                        int
+	shapes                       []Shape
+	edges                        []Edge
 }
 
-// exit is an edge that waits for its target.
-type exit struct{ from, label string }
+// exit is an edge that waits for its target. Its number and again are as Case and Again in an [Edge].
+type exit struct {
+	from   Shape
+	label  string
+	number int
+	again  bool
+}
 
 func (d *drawing) line(format string, args ...any) {
 	d.text.WriteString(strings.Repeat("  ", d.depth) + fmt.Sprintf(format, args...) + "\n")
 }
 
-func (d *drawing) id(row *plan.Row) string {
-	d.shapes = append(d.shapes, Shape{fmt.Sprintf("n%d", len(d.shapes)+1), row})
-	return d.shapes[len(d.shapes)-1].ID
+func (d *drawing) newShape(n *node) Shape {
+	shape := Shape{fmt.Sprintf("n%d", len(d.shapes)+1), n.path, n.decl}
+	d.shapes = append(d.shapes, shape)
+	return shape
 }
 
-func (d *drawing) connect(exits []exit, to string) {
+func (d *drawing) connect(exits []exit, to Shape) {
 	for _, e := range exits {
-		if e.label == "" {
-			d.edges = append(d.edges, e.from+" --> "+to)
-		} else {
-			d.edges = append(d.edges, e.from+" -->|"+label(e.label)+"| "+to)
+		arrow := "-->"
+		if e.again {
+			arrow = "-.->"
 		}
+		if e.label != "" {
+			arrow += "|" + label(e.label) + "|"
+		}
+		edge := Edge{fmt.Sprintf("e%d", len(d.edges)+1), e.from.Path, to.Path, e.number, e.again}
+		d.edges = append(d.edges, edge)
+		fmt.Fprintf(&d.plainEdges, "  %s %s %s\n", e.from.ID, arrow, to.ID)
+		fmt.Fprintf(&d.namedEdges, "  %s %s@%s %s\n", e.from.ID, edge.ID, arrow, to.ID)
 	}
 }
 
-// shape draws a row between two brackets, with the edges that lead to it.
-func (d *drawing) shape(row *plan.Row, in []exit, brackets [2]string, lines ...string) string {
-	id := d.id(row)
-	d.line("%s%s%s%s", id, brackets[0], label(lines...), brackets[1])
-	d.connect(in, id)
-	return id
+// shape draws a node between the brackets of its kind, with the edges that lead to it.
+func (d *drawing) shape(n *node, in []exit, lines ...string) Shape {
+	shape, around := d.newShape(n), brackets(n.kind)
+	d.line("%s%s%s%s", shape.ID, around[0], label(lines...), around[1])
+	d.connect(in, shape)
+	return shape
 }
 
-// sequence draws rows after the edges in, and returns its first shape and the edges that leave it.
-func (d *drawing) sequence(rows []*plan.Row, in []exit) (first string, out []exit) {
-	for i, row := range rows {
-		var entry string
-		entry, in = d.row(row, in)
+// sequence draws nodes after the edges in, and returns its first shape and the edges that leave it.
+func (d *drawing) sequence(nodes []*node, in []exit) (first Shape, out []exit) {
+	for i, n := range nodes {
+		var entry Shape
+		entry, in = d.node(n, in)
 		if i == 0 {
 			first = entry
 		}
@@ -123,57 +123,46 @@ func (d *drawing) sequence(rows []*plan.Row, in []exit) (first string, out []exi
 	return first, in
 }
 
-func (d *drawing) row(row *plan.Row, in []exit) (first string, out []exit) {
-	kind := row.Node.Kind()
-	subject := string(kind) + " " + plan.Subject(row.Node)
-	switch kind {
-	case flow.KindChoice:
-		return d.choice(row, in)
-	case flow.KindParallel, flow.KindMap, flow.KindLoop, flow.KindCall:
-		if row.Arms != nil {
-			return d.block(row, in)
-		}
-	case flow.KindAgent:
-		subject = plan.Subject(row.Node)
-	case flow.KindCheck, flow.KindRun, flow.KindCommit, flow.KindAsk, flow.KindRequire, flow.KindValue:
-		// Each is one shape, which names its kind.
+func (d *drawing) node(n *node, in []exit) (first Shape, out []exit) {
+	subject := strings.TrimSpace(string(n.kind) + " " + n.subject)
+	switch {
+	case n.kind == flow.KindChoice && n.arms != nil:
+		return d.choice(n, in)
+	case n.arms != nil:
+		return d.block(n, subject, in)
+	case n.kind == flow.KindAgent:
+		subject = n.subject
 	}
-	first = d.shape(row, in, brackets(kind), row.Node.ID, subject)
+	first = d.shape(n, in, n.id, subject)
 	return first, []exit{{from: first}}
 }
 
-func (d *drawing) choice(row *plan.Row, in []exit) (first string, out []exit) {
-	first = d.shape(row, in, brackets(flow.KindChoice), row.Node.ID)
-	for _, arm := range row.Arms {
-		_, exits := d.sequence(arm.Rows, []exit{{first, arm.Title()}})
+func (d *drawing) choice(n *node, in []exit) (first Shape, out []exit) {
+	first = d.shape(n, in, n.id)
+	for i, arm := range n.arms {
+		_, exits := d.sequence(arm.nodes, []exit{{from: first, label: arm.title, number: i + 1}})
 		out = append(out, exits...)
 	}
 	return first, out
 }
 
 // block draws a loop, a map, a parallel or a call as a subgraph.
-func (d *drawing) block(row *plan.Row, in []exit) (first string, out []exit) {
-	d.line("subgraph %s [%s]", d.id(row), label(row.Node.ID))
+func (d *drawing) block(n *node, head string, in []exit) (first Shape, out []exit) {
+	d.line("subgraph %s [%s]", d.newShape(n).ID, label(n.id))
 	d.depth++
 	defer func() { d.depth--; d.line("end") }()
-	if row.Node.Kind() == flow.KindLoop {
-		first, out = d.sequence(row.Arms[0].Rows, in)
-		test := d.shape(row, out, brackets(flow.KindLoop), settings(row.Node)...)
-		d.edges = append(d.edges, fmt.Sprintf("%s -.->|%s| %s", test, label(plan.Subject(row.Node)), first))
+	if n.kind == flow.KindLoop && len(n.arms) == 1 && n.arms[0].nodes != nil {
+		first, out = d.sequence(n.arms[0].nodes, in)
+		test := d.shape(n, out, n.settings...)
+		d.connect([]exit{{from: test, label: n.subject, again: true}}, first)
 		return first, []exit{{from: test}}
 	}
-	head := strings.TrimSpace(string(row.Node.Kind()) + " " + plan.Subject(row.Node))
-	first = d.shape(row, in, brackets(row.Node.Kind()), append([]string{head}, settings(row.Node)...)...)
-	for _, arm := range row.Arms {
-		_, exits := d.sequence(arm.Rows, []exit{{first, arm.Name}})
+	first = d.shape(n, in, append([]string{head}, n.settings...)...)
+	for _, arm := range n.arms {
+		_, exits := d.sequence(arm.nodes, []exit{{from: first, label: arm.title}})
 		out = append(out, exits...)
 	}
 	return first, out
-}
-
-// settings are the notes that shape a block's edges.
-func settings(node *flow.Node) []string {
-	return slices.DeleteFunc(plan.Notes(node), func(note string) bool { return note == "ledger" })
 }
 
 func brackets(kind flow.Kind) [2]string {

@@ -10,7 +10,6 @@ import (
 	"github.com/combo-flows/combo/check/checktest"
 	"github.com/combo-flows/combo/mermaid"
 	"github.com/combo-flows/combo/plan"
-	"github.com/combo-flows/combo/runner/progress"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden diagram; then render it with Mermaid, and look at it")
@@ -22,7 +21,7 @@ func TestAwkwardIdsAndLabels(t *testing.T) {
 	}
 	p := plan.New(checktest.Text(t, string(text)))
 	diagram := mermaid.New(p)
-	got := diagram.Coloured(map[string]progress.State{"end": progress.OK, "default/start": progress.Failed, "x": progress.Skipped})
+	got := diagram.Text
 	if *update {
 		if err := os.WriteFile("testdata/awkward.mmd", []byte(got), 0o644); err != nil {
 			t.Fatal(err)
@@ -33,12 +32,12 @@ func TestAwkwardIdsAndLabels(t *testing.T) {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 
-	drawn := map[*plan.Row]bool{}
+	drawn := map[string]bool{}
 	for _, shape := range diagram.Shapes {
-		drawn[shape.Row] = true
+		drawn[shape.Path] = true
 	}
 	for row := range p.All() {
-		if !drawn[row] {
+		if !drawn[row.Path] {
 			t.Errorf("no shape leads to %s", row.Path)
 		}
 	}

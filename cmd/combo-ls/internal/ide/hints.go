@@ -26,7 +26,7 @@ func (d *Document) Hints(within source.Span) []Hint {
 		return nil
 	}
 	var hints []Hint
-	bounds, run := flow.Bounds{}, d.lastRun()
+	bounds, run := flow.Bounds{}, d.trace()
 	limits := flow.DefaultLimits().In(defaultsOf(info))
 	for _, n := range info.Nodes {
 		if n.ID == "" || !within.Touches(n.Decl.Span.End) || !n.Value.Span.Touches(n.Decl.Span.End) {
@@ -41,8 +41,7 @@ func (d *Document) Hints(within source.Span) []Hint {
 			hints = append(hints, Hint{Offset: at, Label: "≤ " + plan.Worst(bounds.Node(n.Checked, limits))})
 		}
 		if run != nil {
-			visits := run.visits[n.Path]
-			hints = append(hints, Hint{Offset: lineEnd(d.File, n.Value), Label: visits.glyph() + " " + visits.String()})
+			hints = append(hints, Hint{Offset: lineEnd(d.File, n.Value), Label: run.Node(n.Path).Label()})
 		}
 	}
 	return hints

@@ -32,6 +32,7 @@ func (d *Document) Hover(offset int) (Hover, bool) {
 	if n := r.headingAt(offset); n != nil {
 		ref.Span = n.Section.Heading
 		r.describeTurn(&p, n)
+		d.describeLastVisit(&p, n)
 	} else if found {
 		d.describe(&p, ref)
 	}
@@ -52,6 +53,7 @@ func (d *Document) describe(p *page, ref findings.Ref) {
 	switch n := r.nodeOf(ref); {
 	case n != nil:
 		d.describeNode(p, n, ref)
+		d.describeLastVisit(p, n)
 	case r.siteOf(ref) != nil:
 		r.describeSite(p, r.siteOf(ref), ref.Type)
 	case ref.Role == findings.Agent && r.agent != nil:

@@ -19,6 +19,9 @@ const (
 	ShowPaths
 	RunTests
 	ShowPreview
+	OpenVisit
+	TryPrompt
+	Rerun
 )
 
 // Lens is a line of text to click, above the line that holds Offset.
@@ -26,8 +29,8 @@ type Lens struct {
 	Offset  int
 	Title   string
 	Command Command
-	// Test is the name of the one test that it is for, if any.
-	Test string
+	// Test and Node name the one test, or the path of the one node, that it is for, if any.
+	Test, Node string
 }
 
 // Lenses returns what can be done with the document. A flow's stay while it has
@@ -36,18 +39,18 @@ func (d *Document) Lenses() []Lens {
 	top := len(d.File.Text) - len(strings.TrimLeft(d.File.Text, " \t\r\n"))
 	switch d.kind {
 	case flowFile:
-		return d.flowLenses(top)
+		return append(d.flowLenses(top), d.runLenses(top)...)
 	case answersFile:
-		return []Lens{{top, "Dry run on these answers", RunDry, ""}, {top, "Preview", ShowPreview, ""}}
+		return []Lens{{top, "Dry run on these answers", RunDry, "", ""}, {top, "Preview", ShowPreview, "", ""}}
 	case testsFile:
-		lenses := []Lens{{top, "Run all tests", RunTests, ""}}
+		lenses := []Lens{{top, "Run all tests", RunTests, "", ""}}
 		for _, test := range d.names().tests {
 			switch at := test.Decl.Span.Start; {
 			case test.Name == "":
 			case test.Rule != nil:
-				lenses = append(lenses, Lens{at, "Prove rule", RunTests, test.Name})
+				lenses = append(lenses, Lens{at, "Prove rule", RunTests, test.Name, ""})
 			default:
-				lenses = append(lenses, Lens{at, "Run test", RunTests, test.Name}, Lens{at, "Show in preview", ShowPreview, test.Name})
+				lenses = append(lenses, Lens{at, "Run test", RunTests, test.Name, ""}, Lens{at, "Show in preview", ShowPreview, test.Name, ""})
 			}
 		}
 		return lenses
@@ -62,11 +65,40 @@ func (d *Document) flowLenses(top int) []Lens {
 	if f := d.result.Flow; f != nil {
 		bound = "At worst " + plan.Worst(f.Bound())
 	}
-	lenses := []Lens{{top, bound, ShowPlan, ""}, {top, "Plan", ShowPlan, ""}, {top, "Dry run", RunDry, ""}, {top, "Paths", ShowPaths, ""}}
+	lenses := []Lens{
+		{top, bound, ShowPlan, "", ""}, {top, "Plan", ShowPlan, "", ""}, {top, "Dry run", RunDry, "", ""}, {top, "Paths", ShowPaths, "", ""},
+	}
 	if slices.ContainsFunc(project.TestSuffixes[:], func(suffix string) bool {
 		return d.snapshot.exists(strings.TrimSuffix(d.Buffer.File.Path, ".md") + suffix)
 	}) {
-		lenses = append(lenses, Lens{top, "Test", RunTests, ""})
+		lenses = append(lenses, Lens{top, "Test", RunTests, "", ""})
 	}
-	return append(lenses, Lens{top, "Preview", ShowPreview, ""})
+	return append(lenses, Lens{top, "Preview", ShowPreview, "", ""})
+}
+
+// runLenses returns those about the last real run: above the flow, and above the section of each agent that it visited.
+func (d *Document) runLenses(top int) (lenses []Lens) {
+	t, info := d.realTrace(), d.names().info
+	if t == nil || info == nil {
+		return nil
+	}
+	canRerun := t.Real.Dir.Reusable && !t.Real.Live
+	if canRerun {
+		lenses = append(lenses, Lens{top, "Rerun", Rerun, "", ""})
+	}
+	for _, n := range info.Nodes {
+		visits := t.visits[n.Path]
+		if n.Section == nil || len(visits) == 0 {
+			continue
+		}
+		at := n.Section.Heading.Start
+		lenses = append(lenses, Lens{at, t.Node(n.Path).Label(), OpenVisit, "", n.Path})
+		if slices.ContainsFunc(visits, t.Real.canTry) {
+			lenses = append(lenses, Lens{at, "Try this prompt", TryPrompt, "", n.Path})
+		}
+		if canRerun {
+			lenses = append(lenses, Lens{at, "Rerun", Rerun, "", ""})
+		}
+	}
+	return lenses
 }

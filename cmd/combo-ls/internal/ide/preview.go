@@ -6,23 +6,24 @@ import (
 	"github.com/combo-flows/combo/plan"
 )
 
-// Preview is a flow as a diagram, with its last dry run or test.
+// Preview is a flow as a diagram, with its faults and its last run.
 type Preview struct {
-	Name string
-	// Faults counts those that keep the flow from being drawn.
-	Faults  int
+	Name   string
+	Faults int
+	// Mermaid is empty when too little of the text parses.
 	Mermaid string
 	Nodes   []PreviewNode
-	// Run is nil when the flow has not run since it last changed.
-	Run *Result
+	// OtherFaults are the messages of the faults that are on no node.
+	OtherFaults []string
+	// Run may be nil. TakenEdges are the ids of the edges that it went along.
+	Run        *Trace
+	TakenEdges []string
 }
 
 // PreviewNode is one shape of the diagram.
 type PreviewNode struct {
-	// ID is the shape's, and Path the node's.
-	ID, Path string
-	Decl     source.Location
-	Visits   Visits
+	mermaid.Shape
+	Faults []string
 }
 
 // Flow returns the file of the flow that the document is, or is about, or nil.
@@ -34,21 +35,46 @@ func (d *Document) Flow() *source.File {
 }
 
 // Preview returns the preview of the document's [Document.Flow], which must not be nil.
-func (d *Document) Preview() Preview {
-	p := Preview{Name: d.result.Name, Faults: len(d.result.Faults)}
-	if d.result.Flow == nil {
-		return p
+func (d *Document) Preview() (Preview, error) {
+	own, err := d.flowDocument()
+	if err != nil {
+		return Preview{}, err
 	}
-	diagram := mermaid.New(plan.New(d.result.Flow))
-	var visits map[string]Visits
-	p.Mermaid = diagram.Text
-	if r := d.lastRun(); r != nil {
-		p.Mermaid = diagram.Coloured(r.states)
-		p.Run = &r.Result
-		visits = r.visits
+	p := Preview{Name: own.result.Name, Faults: len(own.result.Faults), Run: own.trace()}
+	info := own.names().info
+	var diagram mermaid.Diagram
+	switch {
+	case own.result.Flow != nil:
+		diagram = mermaid.New(plan.New(own.result.Flow))
+	case info != nil && len(info.Nodes) > 0:
+		diagram = mermaid.Sketch(info)
 	}
+	p.Mermaid = diagram.Named
+	faultsOf := map[string][]string{}
+	for _, fault := range own.result.Faults {
+		path := own.NodeAt(fault.Span.Start)
+		faultsOf[path] = append(faultsOf[path], fault.Message)
+	}
+	p.OtherFaults = faultsOf[""]
 	for _, shape := range diagram.Shapes {
-		p.Nodes = append(p.Nodes, PreviewNode{shape.ID, shape.Row.Path, shape.Row.Node.Decl, visits[shape.Row.Path]})
+		p.Nodes = append(p.Nodes, PreviewNode{shape, faultsOf[shape.Path]})
 	}
-	return p
+	for _, edge := range diagram.Edges {
+		if p.Run != nil && p.Run.took(edge) {
+			p.TakenEdges = append(p.TakenEdges, edge.ID)
+		}
+	}
+	return p, nil
+}
+
+// flowDocument returns the document of the flow itself, since only that knows the nodes of one with faults.
+func (d *Document) flowDocument() (*Document, error) {
+	if d.kind == flowFile || d.result.Flow != nil {
+		return d, nil
+	}
+	own, err := d.snapshot.Load(d.Flow().Path)
+	if own == nil {
+		return d, err
+	}
+	return own, nil
 }

@@ -7,8 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/combo-flows/combo/check/flow"
+	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/dryrun"
 	"github.com/combo-flows/combo/dryrun/show"
 	"github.com/combo-flows/combo/faults/styled"
@@ -26,60 +28,21 @@ type Result struct {
 	Text  string
 }
 
-// run is the last dry run or test of a flow.
-type run struct {
-	Result
-	flow   *flow.Flow
-	states map[string]progress.State
-	// visits is by node path.
-	visits map[string]Visits
+// dryRun is the last dry run or test of a flow, and what it was made from.
+type dryRun struct {
+	*Trace
+	flow *flow.Flow
+	// scripts holds the text of each file of tests or answers that it may have read, by path.
+	scripts map[string]string
 }
 
-// Visits counts how the visits of one node ended.
-type Visits struct{ OK, Failed int }
-
-func (v Visits) String() string {
-	var parts []string
-	if v.OK > 0 {
-		parts = append(parts, fmt.Sprint(v.OK, " ok"))
-	}
-	if v.Failed > 0 {
-		parts = append(parts, fmt.Sprint(v.Failed, " failed"))
-	}
-	if parts == nil {
-		return "not reached"
-	}
-	return strings.Join(parts, ", ")
-}
-
-// State returns "ok", "failed", "mixed" or "unreached".
-func (v Visits) State() string {
-	switch {
-	case v.OK > 0 && v.Failed > 0:
-		return "mixed"
-	case v.OK > 0:
-		return "ok"
-	case v.Failed > 0:
-		return "failed"
-	}
-	return "unreached"
-}
-
-func (v Visits) glyph() string {
-	switch {
-	case v.Failed > 0:
-		return plan.Glyph(progress.Failed)
-	case v.OK > 0:
-		return plan.Glyph(progress.OK)
-	}
-	return plan.Glyph(progress.Skipped)
-}
+func (d *Document) notAFlow() error { return errors.New(filepath.Base(d.File.Path) + " is not a flow") }
 
 // checkedFlow returns the flow that the document is, or is about.
 func (d *Document) checkedFlow() (*flow.Flow, error) {
 	switch {
 	case d.result == nil:
-		return nil, errors.New(filepath.Base(d.File.Path) + " is not a flow")
+		return nil, d.notAFlow()
 	case d.result.Flow == nil:
 		return nil, needsRepair(d.result.Name, len(d.result.Faults))
 	}
@@ -141,32 +104,49 @@ func (d *Document) DryRun(ctx context.Context, input *string) (Result, error) {
 	return result, nil
 }
 
+// remember makes a dry run the one that the flow's hints and preview show.
 func (d *Document) remember(f *flow.Flow, result Result, entries []journal.Entry) {
-	r := &run{result, f, progress.New(f, entries...).NodeStates(), map[string]Visits{}}
-	for _, entry := range entries {
-		if end, isEnd := entry.(*journal.VisitEnd); isEnd {
-			visits := r.visits[end.Node]
-			if end.OK {
-				visits.OK++
-			} else {
-				visits.Failed++
-			}
-			r.visits[end.Node] = visits
+	t := traceOf(progress.New(f, entries...), f.File.Path)
+	t.Title, t.Text, t.at = result.Title, result.Text, time.Now()
+	t.State = progress.Failed
+	if result.OK {
+		t.State = progress.OK
+	}
+	scripts := map[string]string{}
+	if d.kind.isScript() {
+		scripts[d.File.Path] = d.File.Text
+	} else {
+		for _, suffix := range project.TestSuffixes {
+			path := strings.TrimSuffix(d.Buffer.File.Path, ".md") + suffix
+			scripts[path] = d.textOf(path)
 		}
 	}
-	d.snapshot.runs.Store(d.snapshot.canonical(f.File.Path), r)
+	d.snapshot.runs.Store(d.snapshot.canonical(f.File.Path), &dryRun{t, f, scripts})
 }
 
-// lastRun returns the last run of the flow, or nil once the flow or a callee has changed.
-func (d *Document) lastRun() *run {
+// textOf reads a file through the document's view, which then ends when that file changes.
+func (d *Document) textOf(path string) string {
+	if path == d.File.Path {
+		return d.File.Text
+	}
+	return d.view.entryAt(path).File().Text
+}
+
+// lastDryRun returns that of the flow, or nil once the flow, a callee, its tests or its answers have changed.
+func (d *Document) lastDryRun() *Trace {
 	f, err := d.checkedFlow()
 	if err != nil {
 		return nil
 	}
 	known, _ := d.snapshot.runs.Load(d.snapshot.canonical(f.File.Path))
-	r, _ := known.(*run)
+	r, _ := known.(*dryRun)
 	if r == nil || !slices.EqualFunc(r.flow.Reachable(), f.Reachable(), func(a, b *flow.Flow) bool { return a.File.Text == b.File.Text }) {
 		return nil
 	}
-	return r
+	for path, text := range r.scripts {
+		if d.textOf(path) != text {
+			return nil
+		}
+	}
+	return r.Trace
 }

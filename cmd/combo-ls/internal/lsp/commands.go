@@ -22,10 +22,13 @@ const (
 	testCommand    = "combo.test"
 	previewCommand = "combo.preview"
 	createCommand  = "combo.createFile"
+	lastRunCommand = "combo.lastRun"
+	visitCommand   = "combo.visit"
 )
 
 func commandNames() []string {
-	return append(testingCommands(), planCommand, dryRunCommand, pathsCommand, testCommand, previewCommand, createCommand)
+	own := []string{planCommand, dryRunCommand, pathsCommand, testCommand, previewCommand, createCommand, lastRunCommand, visitCommand}
+	return append(own, testingCommands()...)
 }
 
 // argument is the one argument of every command. A URI alone will do too.
@@ -37,6 +40,12 @@ type argument struct {
 	Input *string `json:"input,omitzero"`
 	// Path is the file that a quick fix creates.
 	Path string `json:"path,omitzero"`
+	// Node is a node's path. Line, from 0, stands for the node that is written there.
+	Node string  `json:"node,omitzero"`
+	Line *uint32 `json:"line,omitzero"`
+	// Visit is a visit's path in the last real run, and Part what to read of it.
+	Visit string   `json:"visit,omitzero"`
+	Part  ide.Part `json:"part,omitzero"`
 }
 
 // outcome is the answer of a command that makes a text.
@@ -81,11 +90,13 @@ func (m *message) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCo
 	switch {
 	case err != nil:
 	case params.Command == previewCommand:
-		answer = m.preview(d)
+		answer, err = m.preview(d)
 	case d == nil:
 		err = errors.New("this file is not a flow, and not the tests or the answers of one")
 	case params.Command == createCommand:
 		err = m.create(d, arg.Path)
+	case params.Command == lastRunCommand:
+		answer, err = m.lastRun(d, arg)
 	default:
 		answer, err = m.produce(ctx, d, params.Command, arg)
 	}
@@ -107,6 +118,8 @@ func (m *message) produce(ctx context.Context, d *ide.Document, name string, arg
 		result, err = d.Paths(ctx)
 	case testCommand:
 		result, err = d.Test(ctx, arg.Test)
+	case visitCommand:
+		result, err = readVisit(d, arg)
 	default:
 		err = fmt.Errorf("there is no command %q", name)
 	}
@@ -121,7 +134,11 @@ func (m *message) produce(ctx context.Context, d *ide.Document, name string, arg
 	if arg.Show != nil && !*arg.Show {
 		return answer, nil
 	}
-	path, err := m.snapshot.Generated.Result(d.Buffer.File.Path, strings.TrimPrefix(name, "combo."), result.Text)
+	what := strings.TrimPrefix(name, "combo.")
+	if name == visitCommand {
+		what = strings.ReplaceAll(arg.Visit, "/", ".") + "." + string(arg.Part)
+	}
+	path, err := m.snapshot.Generated.Result(d.Buffer.File.Path, what, result.Text)
 	if err != nil {
 		return outcome{}, fmt.Errorf("cannot write the result: %w", err)
 	}
@@ -148,25 +165,4 @@ func (m *message) create(d *ide.Document, path string) error {
 	m.server.publisher.recheck()
 	m.show(uri.File(path))
 	return nil
-}
-
-func (m *message) CodeLens(_ context.Context, params *protocol.CodeLensParams) ([]protocol.CodeLens, error) {
-	d, err := m.document(params.TextDocument.URI)
-	if d == nil {
-		return nil, err
-	}
-	names := map[ide.Command]string{
-		ide.ShowPlan: planCommand, ide.RunDry: dryRunCommand, ide.ShowPaths: pathsCommand, ide.RunTests: testCommand,
-		ide.ShowPreview: m.server.can.previewCommand,
-	}
-	var lenses []protocol.CodeLens
-	for _, lens := range d.Lenses() {
-		if at := m.position(d.File, lens.Offset); names[lens.Command] != "" {
-			lenses = append(lenses, protocol.CodeLens{
-				Range:   protocol.Range{Start: at, End: at},
-				Command: command(styled.EscapeLine(lens.Title), names[lens.Command], argument{URI: d.Buffer.Name, Test: lens.Test}),
-			})
-		}
-	}
-	return lenses, nil
 }

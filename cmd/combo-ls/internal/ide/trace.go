@@ -1,0 +1,160 @@
+package ide
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/combo-flows/combo/check/flow"
+	"github.com/combo-flows/combo/mermaid"
+	"github.com/combo-flows/combo/plan"
+	"github.com/combo-flows/combo/runner/agent"
+	"github.com/combo-flows/combo/runner/progress"
+	"github.com/combo-flows/combo/runner/sites"
+)
+
+// Trace is a run, dry or real, laid over the nodes of one flow. That may be a flow that the run calls. It is immutable.
+type Trace struct {
+	Title string
+	State progress.State
+	// Summary is its time and cost. Text is the run as the terminal draws it.
+	Summary, Text string
+	// Real is nil for a dry run or a test.
+	Real *RealRun
+
+	// at is when it was last news.
+	at  time.Time
+	run *progress.Run
+	// visits is by the node's path from the flow, each oldest first.
+	visits map[string][]*progress.Visit
+}
+
+// traceOf lays a run over the flow whose file is at a path.
+func traceOf(run *progress.Run, file string) *Trace {
+	t := &Trace{run: run, visits: map[string][]*progress.Visit{}}
+	var add func(v *progress.Visit)
+	add = func(v *progress.Visit) {
+		if run.VisitState(v) == progress.Pending {
+			return
+		}
+		if path, within := pathFrom(file, v.Site); within && !v.IsArm() {
+			t.visits[path] = append(t.visits[path], v)
+		}
+		inside := v.Children
+		if len(inside) > 0 && inside[0].IsArm() {
+			inside = v.Arms() // They begin in any order.
+		}
+		for _, child := range inside {
+			add(child)
+		}
+	}
+	for _, root := range run.Flow.Nodes {
+		add(run.Visit(root.ID))
+	}
+	return t
+}
+
+// pathFrom returns a site's path from the flow in a file, if it is in that flow or in one that it calls.
+func pathFrom(file string, s *sites.Site) (path string, within bool) {
+	for around := s; around != nil; around = around.Parent {
+		if around.Flow.File.Path == file {
+			return s.Path[len(around.Path)-len(around.Node.Path):], true
+		}
+	}
+	return "", false
+}
+
+// NodeRun is how the visits of one node went.
+type NodeRun struct {
+	// State is [progress.Pending] or [progress.Skipped] for a node with no visit.
+	State   progress.State
+	Summary string
+}
+
+// Label returns its sign and its summary.
+func (n NodeRun) Label() string { return plan.Glyph(n.State) + " " + n.Summary }
+
+// Node sums up the visits of the node at a path.
+func (t *Trace) Node(path string) NodeRun {
+	visits := t.visits[path]
+	switch {
+	case len(visits) > 0:
+	case t.State == progress.Running || t.State == progress.Paused:
+		return NodeRun{progress.Pending, "not started"}
+	default:
+		return NodeRun{progress.Skipped, "not reached"}
+	}
+	var spent agent.Usage
+	var words []string
+	counts := map[string]int{}
+	for _, v := range visits {
+		spent = spent.Add(v.Spent())
+		word := t.word(v)
+		if counts[word] == 0 {
+			words = append(words, word)
+		}
+		counts[word]++
+	}
+	for i, word := range words {
+		words[i] = fmt.Sprint(counts[word], " ", word)
+	}
+	summary := strings.Join(words, ", ")
+	if t.Real != nil && spent.Tokens() != 0 {
+		summary += " · " + price(spent)
+	}
+	return NodeRun{t.run.StateOf(visits), summary}
+}
+
+// word says how a visit went, in a way that reads after a number.
+func (t *Trace) word(v *progress.Visit) string {
+	state, kind := t.run.Outcome(v), v.Site.Kind()
+	switch {
+	case state == progress.OK && v.Reused != nil:
+		return "reused"
+	case state != progress.BadNews:
+		return string(state)
+	case kind == flow.KindCheck:
+		return "did not pass"
+	case kind == flow.KindLoop:
+		return "did not converge"
+	}
+	return "with bad news"
+}
+
+// price is the cost, or the tokens where that says nothing.
+func price(u agent.Usage) string {
+	if u.Cost > 0 || !u.Tokens().Known() {
+		return plan.Cost(u.Cost)
+	}
+	return plan.Tokens(u.Tokens()) + " tokens"
+}
+
+// took reports whether the run went along an edge of the flow's diagram.
+func (t *Trace) took(e mermaid.Edge) bool {
+	arrived := len(t.visits[e.To]) > 0 || e.To == "" && t.run.State() == progress.OK
+	if !arrived || e.From == "" {
+		return arrived
+	}
+	return slices.ContainsFunc(t.visits[e.From], func(v *progress.Visit) bool {
+		switch {
+		case e.Again:
+			return v.Site.Kind() == flow.KindLoop && len(v.Arms()) > 1
+		case e.Case > 0:
+			taken, known := v.Taken()
+			return known && taken+1 == e.Case
+		case strings.HasPrefix(e.To, e.From+"/"):
+			return true // It leads into the block, which need not have ended.
+		}
+		return v.End != nil && (v.End.OK || v.End.Absorbed)
+	})
+}
+
+// trace returns the newer of the flow's last dry run and its last real one, or nil.
+func (d *Document) trace() *Trace {
+	dry, paid := d.lastDryRun(), d.realTrace()
+	if dry == nil || paid != nil && paid.at.After(dry.at) {
+		return paid
+	}
+	return dry
+}
