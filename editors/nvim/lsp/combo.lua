@@ -11,6 +11,25 @@ end
 return {
   cmd = { "combo-ls", "--stdio" },
   filetypes = { "markdown", "yaml", "json" },
+  init_options = { actsOnRuns = true },
+  -- These are behind the lenses about a real run.
+  ---@type table<string, fun(command: lsp.Command)>
+  commands = {
+    ["combo.openVisit"] = function(command)
+      require("combo.runs").open(nil, command.arguments[1].node)
+    end,
+    ["combo.tryPrompt"] = function(command)
+      require("combo.paid").try({}, command.arguments[1].node)
+    end,
+    ["combo.rerun"] = function()
+      require("combo.paid").rerun({})
+    end,
+  },
+  handlers = {
+    ["combo/previewChanged"] = function()
+      require("combo.runs").changed()
+    end,
+  },
   ---@param buffer integer
   ---@param attach fun(root?: string)
   root_dir = function(buffer, attach)

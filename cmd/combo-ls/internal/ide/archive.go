@@ -22,7 +22,7 @@ type archive struct {
 	runs map[string]*archived
 	// unmade names those.
 	unmade []string
-	// newest is by the canonical path of a flow's file.
+	// newest is by the [resolved] path of a flow's file.
 	newest map[string]archivedFlow
 }
 
@@ -37,7 +37,7 @@ type archived struct {
 // archivedFlow is one flow in one run: the run's folder, and the path of the flow's copy in it.
 type archivedFlow struct{ run, kept string }
 
-// newestOf returns the newest run that holds the flow at a canonical path, or the zero value.
+// newestOf returns the newest run that holds the flow at a [resolved] path, or the zero value.
 func (a *archive) newestOf(s *Snapshot, flow string) archivedFlow {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -47,7 +47,7 @@ func (a *archive) newestOf(s *Snapshot, flow string) archivedFlow {
 		a.list()
 		a.listed = now
 	}
-	found := a.readUnmade(s)
+	found := a.readUnmade()
 	if changed || found {
 		a.rank()
 	}
@@ -73,10 +73,10 @@ func (a *archive) list() {
 }
 
 // readUnmade reports whether it found a new run. A run's folder comes before its manifest, so these are looked at every time.
-func (a *archive) readUnmade(s *Snapshot) (found bool) {
+func (a *archive) readUnmade() (found bool) {
 	var unmade []string
 	// Most runs are of the same few files.
-	canonical := map[string]string{}
+	paths := map[string]string{}
 	for _, name := range a.unmade {
 		dir, err := rundir.Open(filepath.Join(a.home, name))
 		if errors.Is(err, rundir.ErrNotARun) {
@@ -92,10 +92,10 @@ func (a *archive) readUnmade(s *Snapshot) (found bool) {
 		*run = archived{dir.Path, dir.CreatedAt, map[string]string{}}
 		for _, source := range dir.FlowSources() {
 			original := originalOf(dir, source)
-			if canonical[original] == "" {
-				canonical[original] = s.canonical(original)
+			if paths[original] == "" {
+				paths[original] = resolved(original)
 			}
-			run.flows[canonical[original]] = dir.Kept(source)
+			run.flows[paths[original]] = dir.Kept(source)
 		}
 	}
 	a.unmade = unmade
@@ -107,6 +107,15 @@ func originalOf(dir *rundir.Dir, flow rundir.Source) string {
 		return project.ShippedPrefix + filepath.Join("flows", filepath.Base(flow.Name))
 	}
 	return dir.Original(flow)
+}
+
+// resolved returns one path for a file, whichever links led to it. A file that is not on the disk keeps its own.
+func resolved(path string) string {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return path
+	}
+	return target
 }
 
 func (a *archive) rank() {

@@ -49,7 +49,7 @@ func (s *Snapshot) History() *History {
 
 // last returns the reading of a flow's last run. With fresh, it is as the disk has it now, and else as of the last poll.
 func (h *History) last(s *Snapshot, root, flow string, fresh bool) *realReading {
-	key := watchKey{root, s.canonical(flow)}
+	key := watchKey{root, resolved(flow)}
 	known, found := h.watches.Load(key)
 	old, _ := known.(*watch)
 	if found && (!fresh || old.read().holds(s, old.archive.newestOf(s, key.flow))) {

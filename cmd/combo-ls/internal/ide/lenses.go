@@ -83,8 +83,12 @@ func (d *Document) runLenses(top int) (lenses []Lens) {
 		return nil
 	}
 	canRerun := t.Real.Dir.Reusable && !t.Real.Live
+	rerun := "Rerun"
+	if t.Real.Dir.Flow != d.result.Name {
+		rerun += " " + t.Real.Dir.Flow
+	}
 	if canRerun {
-		lenses = append(lenses, Lens{top, "Rerun", Rerun, "", ""})
+		lenses = append(lenses, Lens{top, rerun, Rerun, "", ""})
 	}
 	for _, n := range info.Nodes {
 		visits := t.visits[n.Path]
@@ -97,7 +101,7 @@ func (d *Document) runLenses(top int) (lenses []Lens) {
 			lenses = append(lenses, Lens{at, "Try this prompt", TryPrompt, "", n.Path})
 		}
 		if canRerun {
-			lenses = append(lenses, Lens{at, "Rerun", Rerun, "", ""})
+			lenses = append(lenses, Lens{at, rerun, Rerun, "", ""})
 		}
 	}
 	return lenses

@@ -124,6 +124,9 @@ func (d *Document) remember(f *flow.Flow, result Result, entries []journal.Entry
 	d.snapshot.runs.Store(d.snapshot.canonical(f.File.Path), &dryRun{t, f, scripts})
 }
 
+// ForgetDryRun lets the flow's hints and preview show its last real run again.
+func (d *Document) ForgetDryRun() { d.snapshot.runs.Delete(d.snapshot.canonical(d.Flow().Path)) }
+
 // textOf reads a file through the document's view, which then ends when that file changes.
 func (d *Document) textOf(path string) string {
 	if path == d.File.Path {

@@ -28,11 +28,13 @@ type Trace struct {
 	run *progress.Run
 	// visits is by the node's path from the flow, each oldest first.
 	visits map[string][]*progress.Visit
+	// states is by the node's path from the run's own flow.
+	states map[string]progress.State
 }
 
 // traceOf lays a run over the flow whose file is at a path.
 func traceOf(run *progress.Run, file string) *Trace {
-	t := &Trace{run: run, visits: map[string][]*progress.Visit{}}
+	t := &Trace{run: run, visits: map[string][]*progress.Visit{}, states: run.NodeStates()}
 	var add func(v *progress.Visit)
 	add = func(v *progress.Visit) {
 		if run.VisitState(v) == progress.Pending {
@@ -103,7 +105,7 @@ func (t *Trace) Node(path string) NodeRun {
 	if t.Real != nil && spent.Tokens() != 0 {
 		summary += " · " + price(spent)
 	}
-	return NodeRun{t.run.StateOf(visits), summary}
+	return NodeRun{t.states[visits[len(visits)-1].Site.Path], summary}
 }
 
 // word says how a visit went, in a way that reads after a number.

@@ -42,8 +42,7 @@ func (r *RealRun) Visits(node string) []Visit {
 	for _, v := range r.visits[node] {
 		step, _ := plan.StepAt(r.run, v.Path, plan.View{})
 		visit := Visit{Path: v.Path, State: r.run.Outcome(v), Summary: summaryOf(step), Parts: partsOf(v), Triable: r.canTry(v)}
-		can := survey.Node(v.Site.Node)
-		visit.Writes = !r.Dir.OnlyReads && (can.Writes || can.Commands != "")
+		visit.Writes = survey.Node(v.Site.Node).Writes
 		visits = append(visits, visit)
 	}
 	return visits
@@ -112,8 +111,7 @@ func (r *RealRun) Read(path string, part Part) (Result, error) {
 
 // answerOf returns what an ended visit gave, or why it gave nothing.
 func (r *RealRun) answerOf(v *progress.Visit) string {
-	result, _ := v.End.Output.(map[string]any)
-	report, _ := result["report"].(string)
+	_, report := v.CheckResult()
 	var shown string
 	switch {
 	case v.End.Error != nil:

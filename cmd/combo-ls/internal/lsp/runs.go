@@ -53,6 +53,11 @@ func (m *message) lastRun(d *ide.Document, arg argument) (*lastRun, error) {
 		return nil, err
 	}
 	m.server.previewed.Store(m.uriOfFile(d.Flow()), true)
+	if yes(arg.Show) {
+		d.ForgetDryRun()
+		m.server.refresh()
+		m.server.previewChanged(m.mapper, d)
+	}
 	node := arg.Node
 	if arg.Line != nil && node == "" {
 		// The line's end is inside a node that starts after a dash.

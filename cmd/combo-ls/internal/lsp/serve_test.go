@@ -75,7 +75,7 @@ func TestThePreviewFollowsEditsAndRuns(t *testing.T) {
 		t.Errorf("before a run: %+v", p)
 	}
 	call[outcome](e, "workspace/executeCommand", execute(dryRunCommand, about))
-	if p := look(1); p.Run == nil || !p.Run.OK || p.Nodes[2].Path != "a/a" || p.Nodes[2].State != "ok" {
+	if p := look(1); p.Run == nil || p.Run.State != "ok" || p.Nodes[2].Path != "a/a" || p.Nodes[2].State != "ok" {
 		t.Errorf("after a run: %+v", p)
 	}
 	e.set(calleeFile, oneNode("g", "agent: coder"))

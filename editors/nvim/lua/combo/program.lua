@@ -1,0 +1,71 @@
+--- Starts the `combo` program. No shell reads its arguments.
+local server = require("combo.server")
+local window = require("combo.window")
+
+local M = {}
+
+--- Reports whether combo may be started in a project. Neovim asks once, and `:trust` keeps the answer.
+---@param root string
+---@return boolean
+local function may_start(root)
+  if vim.fn.executable("combo") == 0 then
+    server.warn("combo is not on the PATH")
+    return false
+  end
+  if not vim.secure.read(root) then
+    server.warn("Running combo needs a trusted project: :trust " .. vim.fn.fnameescape(root))
+    return false
+  end
+  return true
+end
+
+--- Saves a flow, and reports whether a run would now be of what the person sees.
+---@param buffer integer
+---@param root string
+---@return boolean
+function M.prepare(buffer, root)
+  if not may_start(root) then
+    return false
+  end
+  vim.api.nvim_buf_call(buffer, function()
+    vim.cmd("silent update")
+  end)
+  for _, unsaved in ipairs(vim.fn.getbufinfo({ bufmodified = 1 })) do
+    if unsaved.bufnr == buffer or unsaved.name:find("[/\\]%.pi[/\\]") then
+      server.warn("Save " .. vim.fn.fnamemodify(unsaved.name, ":.") .. " first, since the run reads it from the disk")
+      return false
+    end
+  end
+  return true
+end
+
+--- Returns a subcommand with the user's own flags, and then more words.
+---@param subcommand string
+---@param ... string[]
+---@return string[]
+function M.words(subcommand, ...)
+  return vim.iter({ { "combo", subcommand }, vim.g.combo_run_arguments or {}, ... }):flatten():totable()
+end
+
+--- Runs combo in a terminal, where it draws the live view and asks its questions.
+---@param root string
+---@param words string[]
+---@param modifiers? table
+---@param done fun()
+function M.in_terminal(root, words, modifiers, done)
+  window.split(vim.api.nvim_create_buf(true, false), modifiers, true)
+  vim.fn.jobstart(words, { cwd = root, term = true, on_exit = done })
+  vim.cmd.wincmd("p")
+end
+
+--- Runs combo out of sight.
+---@param root string
+---@param words string[]
+---@param done fun(result: vim.SystemCompleted)
+function M.capture(root, words, done)
+  if may_start(root) then
+    vim.system(words, { cwd = root }, vim.schedule_wrap(done))
+  end
+end
+
+return M
