@@ -31,23 +31,41 @@ func (r *rerun) try(ctx context.Context, p *project.Project, old *rundir.Dir, re
 		return r.notLaunched(err, *r.format)
 	}
 	ok := !slices.ContainsFunc(tried.Tries, func(answer launch.Answer) bool { return !answer.OK })
-	if *r.format == formatJSON {
-		var usage agent.Usage
-		for _, answer := range tried.Tries {
-			usage = usage.Add(answer.Usage)
-		}
-		return r.printJSON(struct {
-			OK bool `json:"ok"`
-			*launch.Tried
-			Usage agent.Usage `json:"usage"`
-		}{ok, tried, usage}, ok)
-	}
-	r.stdout.Lines(answerLines(tried.Visit+", before", tried.Before)...)
+	shown := triedJSON{OK: ok, Visit: tried.Visit, Before: showAnswer(tried.Visit+", before", tried.Before)}
 	for i, answer := range tried.Tries {
+		shown.Tries = append(shown.Tries, showAnswer(fmt.Sprint(tried.Visit, ", try ", i+1), answer))
+		shown.Usage = shown.Usage.Add(answer.Usage)
+	}
+	if *r.format == formatJSON {
+		return r.printJSON(shown, ok)
+	}
+	r.stdout.Lines(shown.Before.lines...)
+	for _, answer := range shown.Tries {
 		r.stdout.Lines(nil)
-		r.stdout.Lines(answerLines(fmt.Sprint(tried.Visit, ", try ", i+1), answer)...)
+		r.stdout.Lines(answer.lines...)
 	}
 	return failedUnless(ok)
+}
+
+// triedJSON is what `--only` prints.
+type triedJSON struct {
+	OK     bool          `json:"ok"`
+	Visit  string        `json:"visit"`
+	Before shownAnswer   `json:"before"`
+	Tries  []shownAnswer `json:"tries"`
+	Usage  agent.Usage   `json:"usage"`
+}
+
+// shownAnswer is an answer with the text that a terminal gets, so that an editor need not write its own.
+type shownAnswer struct {
+	launch.Answer
+	Text  string `json:"text"`
+	lines []styled.Line
+}
+
+func showAnswer(title string, answer launch.Answer) shownAnswer {
+	lines := answerLines(title, answer)
+	return shownAnswer{answer, styled.Join(lines), lines}
 }
 
 func answerLines(title string, answer launch.Answer) []styled.Line {

@@ -1,11 +1,12 @@
 // Package bench times combo-ls beside @actions/languageserver, the language
-// server for GitHub Actions workflows, on files of equal length:
+// server for GitHub Actions workflows, on files of equal length. The flow's project has 2,000 past runs:
 //
 //	go test ./editors/bench -bench . -benchtime 15x
 //
 // It needs Node.js and npm, and installs the peer on first use. The two servers
 // take turns, each figure is a median, and "times" is the peer's figure divided
-// by that of combo-ls. Memory is the peak resident size, read on Linux only.
+// by that of combo-ls. "lenses" is the wait for the first lenses, which read those runs.
+// Memory is the peak resident size, read on Linux only.
 package bench
 
 import (
@@ -24,10 +25,12 @@ import (
 const editsPerStart = 30
 
 func BenchmarkSideBySide(b *testing.B) {
-	server, peer := []string{rig.Server(b), "--stdio"}, peerCommand(b)
+	programs := rig.Programs(b)
+	server, peer := []string{filepath.Join(programs, "combo-ls"), "--stdio"}, peerCommand(b)
 	for _, lines := range []int{100, 2000} {
 		b.Run(fmt.Sprintf("lines=%d", lines), func(b *testing.B) {
 			flow := newSubject(b, server, ".pi/flows/pipeline.md", "markdown", flowOf(lines))
+			addPastRuns(b, filepath.Join(programs, "combo"), flow)
 			workflow := newSubject(b, peer, ".github/workflows/pipeline.yml", "yaml", workflowOf(lines))
 			var ours, theirs samples
 			for b.Loop() {
@@ -36,6 +39,7 @@ func BenchmarkSideBySide(b *testing.B) {
 			}
 			b.ReportMetric(0, "ns/op")
 			report(b, "start", "ms", ours.start, theirs.start)
+			b.ReportMetric(median(ours.lenses), "lenses-combo-ms")
 			report(b, "edit", "ms", ours.edit, theirs.edit)
 			report(b, "memory", "MB", ours.memory, theirs.memory)
 		})
@@ -51,12 +55,15 @@ func peerCommand(b *testing.B) []string {
 	return []string{rig.Need(b, "node"), script, "--stdio"}
 }
 
-type samples struct{ start, edit, memory []float64 }
+type samples struct{ start, lenses, edit, memory []float64 }
 
 func (s *samples) take(b *testing.B, of subject) {
 	var c *client
 	s.start = append(s.start, milliseconds(func() { c = open(b, of) }))
 	defer c.stop()
+	if of.language == "markdown" {
+		s.lenses = append(s.lenses, milliseconds(c.awaitLastRun))
+	}
 	for range editsPerStart {
 		s.edit = append(s.edit, milliseconds(c.edit))
 	}

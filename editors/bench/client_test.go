@@ -54,9 +54,7 @@ type message struct {
 	ID     *json.RawMessage
 	Method string
 	Params struct{ Diagnostics []struct{ Message string } }
-	Result struct {
-		Capabilities struct{ TextDocumentSync json.RawMessage }
-	}
+	Result json.RawMessage
 }
 
 // open starts the server, opens the file and waits for its diagnostics.
@@ -64,14 +62,18 @@ func open(b *testing.B, s subject) *client {
 	c := start(b, s)
 	// With no token among its options, the peer makes no client for GitHub's API.
 	c.send(object{"id": 1, "method": "initialize", "params": object{
-		"processId": os.Getpid(), "rootUri": fileURI(s.root), "capabilities": object{}, "initializationOptions": object{},
+		"processId": os.Getpid(), "rootUri": fileURI(s.root), "capabilities": object{}, "initializationOptions": object{"actsOnRuns": true},
 	}})
 	reply := c.receive()
 	for reply.Method != "" {
 		reply = c.receive()
 	}
+	var server struct {
+		Capabilities struct{ TextDocumentSync json.RawMessage }
+	}
+	must(b, json.Unmarshal(reply.Result, &server))
 	var sync struct{ Change int }
-	if raw := reply.Result.Capabilities.TextDocumentSync; json.Unmarshal(raw, &sync.Change) != nil {
+	if raw := server.Capabilities.TextDocumentSync; json.Unmarshal(raw, &sync.Change) != nil {
 		must(b, json.Unmarshal(raw, &sync))
 	}
 	c.incremental = sync.Change == 2
@@ -113,6 +115,18 @@ func (c *client) edit() {
 		"textDocument": object{"uri": fileURI(c.path), "version": c.version}, "contentChanges": []object{change},
 	})
 	c.awaitMistake()
+}
+
+// awaitLastRun asks for the lenses, as an editor does at once, and requires them to know of a real run.
+func (c *client) awaitLastRun() {
+	c.send(object{"id": 2, "method": "textDocument/codeLens", "params": object{"textDocument": object{"uri": fileURI(c.path)}}})
+	m := c.receive()
+	for m.ID == nil {
+		m = c.receive()
+	}
+	if !strings.Contains(string(m.Result), "combo.tryPrompt") {
+		c.b.Fatalf("the lenses know of no run: %s", m.Result)
+	}
 }
 
 // awaitMistake requires the next diagnostics to be the current mistake and nothing else.

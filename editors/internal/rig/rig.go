@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
@@ -21,15 +20,13 @@ func Need(t testing.TB, program string) string {
 	return path
 }
 
-// Server builds combo-ls, alone in a folder, and returns its path.
-func Server(t testing.TB) string {
+// Programs builds combo and combo-ls, and returns the folder that holds only them.
+func Programs(t testing.TB) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "combo-ls")
-	if runtime.GOOS == "windows" {
-		path += ".exe"
-	}
-	Run(t, exec.CommandContext(t.Context(), "go", "build", "-o", path, "github.com/combo-flows/combo/cmd/combo-ls"))
-	return path
+	dir := t.TempDir()
+	// Without the debugger's tables they link in half the time.
+	Run(t, exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", dir, "github.com/combo-flows/combo/cmd/..."))
+	return dir
 }
 
 // Env is an environment with an empty home and nothing of the user's but the PATH.

@@ -1,6 +1,9 @@
 package ide
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/mermaid"
 	"github.com/combo-flows/combo/plan"
@@ -77,4 +80,28 @@ func (d *Document) flowDocument() (*Document, error) {
 		return d, err
 	}
 	return own, nil
+}
+
+// NodeAt returns the path of the node whose YAML or section holds an offset, or nothing.
+func (d *Document) NodeAt(offset int) string {
+	r := d.names()
+	if r.info == nil {
+		return ""
+	}
+	if n := r.info.NodeAt(offset); n != nil {
+		return n.Path
+	}
+	if r.inBody(offset) {
+		return ""
+	}
+	// A line that does not parse is in no node, and belongs to the one that it is indented under.
+	line := d.File.At(d.File.Line(d.File.LineOf(offset))).Text()
+	indent := len(line) - len(strings.TrimLeft(line, " "))
+	for _, n := range slices.Backward(r.info.Nodes) {
+		start := n.Value.Span.Start
+		if column := start - d.File.Line(d.File.LineOf(start)).Start; start < offset && column <= indent {
+			return n.Path
+		}
+	}
+	return ""
 }

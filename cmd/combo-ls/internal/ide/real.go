@@ -121,11 +121,3 @@ func (d *Document) realTrace() *Trace {
 	}
 	return reading.run.Trace
 }
-
-// NodeAt returns the path of the node whose YAML or section holds an offset, or nothing.
-func (d *Document) NodeAt(offset int) string {
-	if info := d.names().info; info != nil && info.NodeAt(offset) != nil {
-		return info.NodeAt(offset).Path
-	}
-	return ""
-}

@@ -126,38 +126,47 @@ func (r *RealRun) answerOf(v *progress.Visit) string {
 	return strings.TrimRight(shown, "\n")
 }
 
-// turnsOf returns the entries of a visit's turns, each turn with the system prompt that held for it.
+// turnsOf returns the entries of a visit's turns.
 func (r *RealRun) turnsOf(v *progress.Visit) (turns []agent.Entry, err error) {
 	for _, subagent := range subagentsOf(v) {
 		entries, _, err := r.Dir.TranscriptFrom(subagent, 0)
 		if err != nil {
 			return nil, err
 		}
-		var system []agent.Entry
-		within := false
-		for _, e := range entries {
-			if e.Type == agent.TurnEntry {
-				within = e.Visit == v.Path
-			}
-			switch {
-			case e.Type == agent.StateEntry && e.Key == agent.SystemPrompt:
-				system = []agent.Entry{e}
-			case within && e.Type == agent.MessageEntry:
-				turns = append(append(turns, system...), e)
-				system = nil
-			case within:
-				turns = append(turns, e)
-			}
-			within = within && e.Type != agent.TurnEndEntry
-		}
+		turns = append(turns, turnsIn(entries, v.Path)...)
 	}
 	return turns, nil
 }
 
+// turnsIn returns a visit's share of a conversation, after the system prompt that held for it. A transcript
+// has that only when it changes, so it may be in an earlier visit's turn.
+func turnsIn(conversation []agent.Entry, visit string) []agent.Entry {
+	var system, turns []agent.Entry
+	within := false
+	for _, e := range conversation {
+		if e.Type == agent.TurnEntry {
+			within = e.Visit == visit
+		}
+		isSystem := e.Type == agent.StateEntry && e.Key == agent.SystemPrompt
+		switch {
+		case isSystem && (within || turns == nil):
+			system = []agent.Entry{e}
+		case within:
+			turns = append(turns, e)
+		}
+		within = within && e.Type != agent.TurnEndEntry
+	}
+	return append(system, turns...)
+}
+
 // promptIn returns what the model had been given when it first replied.
 func promptIn(turns []agent.Entry) []agent.Entry {
-	first := slices.IndexFunc(turns, func(e agent.Entry) bool { return e.Message != nil })
-	return turns[:first+1]
+	for i, e := range turns {
+		if e.Type == agent.TurnEndEntry || e.Message != nil && e.Message.Role != agent.UserRole {
+			return turns[:i]
+		}
+	}
+	return turns
 }
 
 func write(entries []agent.Entry) string {
