@@ -62,7 +62,8 @@ func messagePassages(m *agent.Message) []Passage {
 	}
 	for _, call := range m.Calls {
 		isAnswer := call.Tool == "submit" || call.Tool == "verdict"
-		passages = append(passages, Passage{Class: "call", Title: CallSummary(call.Tool, call.Arguments), Text: call.Arguments, Folded: !isAnswer})
+		title := CallSummary(call.Tool, call.Arguments)
+		passages = append(passages, Passage{Class: "call", Title: title, Text: call.Arguments, Folded: !isAnswer})
 	}
 	return passages
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,7 +31,7 @@ func addPastRuns(b *testing.B, combo string, s subject) {
 	runs := filepath.Join(s.root, ".pi", "runs")
 	last := filepath.Join(runs, "last")
 	run := exec.CommandContext(b.Context(), combo, "run", s.path, "x", "--base-url", model.URL, "--model", "scripted", "--run-dir", last)
-	run.Dir, run.Env = s.root, append(s.env, gittest.Env()...)
+	run.Dir, run.Env = s.root, slices.Concat(s.env, gittest.Env())
 	rig.Run(b, run)
 	must(b, os.WriteFile(s.path, []byte(s.text), 0o644))
 

@@ -31,17 +31,19 @@ func (m *message) CodeLens(_ context.Context, params *protocol.CodeLensParams) (
 
 // lensCommands names the command behind each lens that a client can follow. What costs money is always the client's own.
 func lensCommands(can abilities) map[ide.Command]string {
-	names := map[ide.Command]string{ide.ShowPlan: planCommand, ide.RunDry: dryRunCommand, ide.ShowPaths: pathsCommand, ide.RunTests: testCommand}
-	if can.previewCommand != "" {
-		names[ide.ShowPreview] = can.previewCommand
+	acting := func(name string) string {
+		if can.actsOnRuns {
+			return name
+		}
+		return ""
 	}
+	dryRun := dryRunCommand
 	if can.previewCommand != "" && can.actsOnRuns {
-		names[ide.RunDry] = "combo.showDryRun"
+		dryRun = "combo.showDryRun"
 	}
-	if can.actsOnRuns {
-		names[ide.OpenVisit] = "combo.openVisit"
-		names[ide.TryPrompt] = "combo.tryPrompt"
-		names[ide.Rerun] = "combo.rerun"
+	return map[ide.Command]string{
+		ide.ShowPlan: planCommand, ide.RunDry: dryRun, ide.ShowPaths: pathsCommand, ide.RunTests: testCommand,
+		ide.ShowPreview: can.previewCommand,
+		ide.OpenVisit:   acting("combo.openVisit"), ide.TryPrompt: acting("combo.tryPrompt"), ide.Rerun: acting("combo.rerun"),
 	}
-	return names
 }

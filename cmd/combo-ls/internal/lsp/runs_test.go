@@ -250,7 +250,8 @@ func TestEveryPrefixOfAFlowIsDrawn(t *testing.T) {
 	for end := strings.Index(watchedFlow, "nodes:"); end < strings.LastIndex(watchedFlow, "---"); end++ {
 		e.set(flowFile, watchedFlow[:end]+"\n---\n")
 		p := e.previewOf(flowFile)
-		if strings.Contains(p.Mermaid, "-> \n") || strings.Contains(p.Mermaid, `[""]`) || end > strings.Index(watchedFlow, "agent") && p.Mermaid == "" {
+		malformed := strings.Contains(p.Mermaid, "-> \n") || strings.Contains(p.Mermaid, `[""]`)
+		if malformed || end > strings.Index(watchedFlow, "agent") && p.Mermaid == "" {
 			t.Errorf("%s\nis drawn as\n%s", watchedFlow[:end], p.Mermaid)
 		}
 	}
