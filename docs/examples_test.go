@@ -31,6 +31,8 @@ func greeter(r modeltest.Request) modeltest.Reply {
 		return modeltest.Call("submit", `{"files": ["greet.sh"], "notes": "It does not exist yet."}`)
 	case r.Offers("write") && len(r.Results()) == 0:
 		return modeltest.Call("write", map[string]string{"path": "greet.sh", "content": "echo \"Hello, $1\"\n"})
+	case strings.Contains(r.Prompt(), "shows it working"):
+		return modeltest.Text("Added greet.sh. Run `bash greet.sh Ada`, and it prints \"Hello, Ada\".")
 	default:
 		return modeltest.Text("Added greet.sh, which greets its first argument.")
 	}

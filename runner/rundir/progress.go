@@ -30,7 +30,7 @@ func (d *Dir) Progress() (*progress.Run, []journal.Entry, error) {
 // JournalPath returns the journal's file, for a reader that watches it grow.
 func (d *Dir) JournalPath() string { return d.join(journalFile) }
 
-// FlowSources returns the sources of the run's own flow and of each that it calls. A job has none.
+// FlowSources returns the sources of the run's own flow, and then of each that it calls. A job has none.
 func (d *Dir) FlowSources() (flows []Source) {
 	for _, s := range d.Sources {
 		if !d.Job && (s.Name == d.Flow+".md" || path.Dir(s.Name) == flowsDir) {

@@ -16,8 +16,10 @@ const pollEvery = 250 * time.Millisecond
 
 // realRun is what a client needs to act on a run.
 type realRun struct {
-	Dir       string    `json:"dir"`
-	Root      string    `json:"root"`
+	Dir  string `json:"dir"`
+	Root string `json:"root"`
+	// Flow is the file that it was launched on, unless that is a shipped one. It may call the flow that was asked about.
+	Flow      uri.URI   `json:"flow,omitzero"`
 	Live      bool      `json:"live"`
 	Resumable bool      `json:"resumable"`
 	Why       string    `json:"why,omitzero"`
@@ -41,6 +43,9 @@ type lastRun struct {
 
 func describeReal(r *ide.RealRun) realRun {
 	described := realRun{Dir: r.Dir.Path, Root: r.Dir.Tree(), Live: r.Live, Resumable: r.Resumable, Why: r.Why}
+	if launched := r.Dir.FlowSources()[0]; launched.From != "" {
+		described.Flow = uri.File(r.Dir.Original(launched))
+	}
 	if r.Question != nil {
 		described.Question = &question{r.Asker, *r.Question}
 	}
