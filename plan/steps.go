@@ -22,7 +22,7 @@ type Step struct {
 	Who string
 	// Detail is the outcome, or the progress, on one line.
 	Detail string
-	// WallMs is the time that it took or has taken, and 0 when that is not known.
+	// WallMs is the time that it has taken in all lives, and 0 when that is not known.
 	WallMs float64
 	// Usage counts every life, and all that is under the step.
 	Usage agent.Usage
@@ -82,12 +82,8 @@ func stepOf(run *progress.Run, v *progress.Visit, view View) Step {
 		return step
 	}
 	step.Usage = v.Spent()
-	span := v.LastSpan()
-	switch {
-	case v.End != nil:
-		step.WallMs = v.End.WallMs
-	case step.State == progress.Running && span != nil && span.Started && !view.Now.IsZero():
-		step.WallMs = float64(view.Now.Sub(span.Life.StartedAt).Milliseconds()) - span.StartMs
+	if !v.IsArm() {
+		step.WallMs = run.WallMs(v, view.Now)
 	}
 	return step
 }

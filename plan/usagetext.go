@@ -49,8 +49,12 @@ func newSheet(name, count string) Sheet {
 }
 
 func (s *Sheet) add(depth int, name string, count int, u agent.Usage) {
+	time := Duration(u.WallMs)
+	if u.WallMs == 0 && u.Turns > 0 {
+		time = "?"
+	}
 	s.Rows = append(s.Rows, SheetRow{depth, []string{
-		name, strconv.Itoa(count), Duration(u.WallMs),
+		name, strconv.Itoa(count), time,
 		Tokens(u.Input), Tokens(u.Output), Tokens(u.CacheRead), Tokens(u.CacheWrite), Cost(u.Cost),
 	}})
 }

@@ -14,6 +14,7 @@
 //   - By time. A [Life] is one process's share of the run, from a start or a resume to an end or a
 //     kill. It has a [Span] for each visit that it worked on. Nothing is ever taken out of a
 //     life, so [Run.Total] and [Run.Summary] count all that was paid for, even work that was done again.
+//     A [Stretch] is the time that a life spent on a visit, whether it ended it or not.
 //
 // A job, which is an agent, a swarm or a script, has no nodes. Each of its turns is a visit at the root.
 //

@@ -21,10 +21,12 @@ type Run struct {
 	Budget journal.Budget
 
 	// root stands for the run itself, at the empty path. visits holds it and all under it, by path.
-	root      *Visit
-	visits    map[string]*Visit
-	tree      *sites.Tree
-	requests  []*journal.Request
+	root     *Visit
+	visits   map[string]*Visit
+	tree     *sites.Tree
+	requests []*journal.Request
+	// turns counts the attempts of each subagent.
+	turns     map[string]int
 	abandoned bool
 }
 
@@ -37,6 +39,9 @@ type Life struct {
 	End *journal.RunEnd
 	// Spans are its visits of nodes, in the order in which it heard of them.
 	Spans []*Span
+
+	// clockMs is the time from its start to the last end that it recorded.
+	clockMs float64
 }
 
 // Span is one life's work on one visit.
@@ -57,7 +62,7 @@ type Span struct {
 // New returns the run that a journal, which may be empty, tells of.
 func New(f *flow.Flow, entries ...journal.Entry) *Run {
 	root := &Visit{}
-	r := &Run{Flow: f, root: root, visits: map[string]*Visit{"": root}, tree: sites.Of(f)}
+	r := &Run{Flow: f, root: root, visits: map[string]*Visit{"": root}, tree: sites.Of(f), turns: map[string]int{}}
 	for _, entry := range entries {
 		r.Add(entry)
 	}
@@ -89,6 +94,7 @@ func (r *Run) Add(entry journal.Entry) {
 		if e.Paused != "" && !r.Flow.IsJob() {
 			r.enter(e.Path)
 		}
+		r.life().clockMs = max(r.life().clockMs, e.Usage.WallMs)
 	case *journal.Budget:
 		r.Budget = *e
 	case *journal.VisitStart:
@@ -99,6 +105,7 @@ func (r *Run) Add(entry journal.Entry) {
 		v, span := r.span(e.Path)
 		v.End = e
 		v.Activity = nil
+		v.endStretch(e)
 		span.End = e
 		span.StartMs = e.StartMs
 		span.Usage = e.Usage
@@ -108,6 +115,7 @@ func (r *Run) Add(entry journal.Entry) {
 		v.Attempt = e.Attempt
 		span.Subagent = e.Subagent
 		span.Usage.Turns++
+		r.turns[e.Subagent]++
 	case *journal.Request:
 		r.requests = append(r.requests, e)
 		v, span := r.span(e.Path)
@@ -167,6 +175,7 @@ func (r *Run) enter(path string) *Visit {
 	for v := found; v != nil && v.life != life; v = v.Parent {
 		// A map's items and a patch's landing still hold in a later life.
 		v.facts = facts{life: life, Items: v.Items, Landing: v.Landing}
+		v.openStretch(life)
 	}
 	return found
 }

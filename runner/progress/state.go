@@ -64,10 +64,15 @@ func (r *Run) LifeState(life *Life) State {
 
 // SpanState returns how one life left a visit.
 func (r *Run) SpanState(span *Span) State {
-	if span.End != nil {
-		return endState(span.End.OK, span.End.Error)
+	return r.StretchState(Stretch{Life: span.Life, End: span.End})
+}
+
+// StretchState is [Run.SpanState] for a stretch.
+func (r *Run) StretchState(s Stretch) State {
+	if s.End != nil {
+		return endState(s.End.OK, s.End.Error)
 	}
-	return r.unended(span.Life)
+	return r.unended(s.Life)
 }
 
 // unended returns the state in which a life left what it had started and not ended.

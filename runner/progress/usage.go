@@ -67,16 +67,6 @@ type VisitUsage struct {
 	Usage    agent.Usage `json:"usage"`
 }
 
-// SubagentUsage is what a subagent's own requests cost, and with its delegates' in Total.
-type SubagentUsage struct {
-	Subagent string           `json:"subagent"`
-	Model    string           `json:"model,omitempty"`
-	Requests int              `json:"requests"`
-	Usage    agent.Usage      `json:"usage"`
-	Total    agent.Usage      `json:"total"`
-	Children []*SubagentUsage `json:"children,omitempty"`
-}
-
 // Total returns what all lives have spent. now times a running life, and may be zero.
 func (r *Run) Total(now time.Time) agent.Usage {
 	var total agent.Usage
@@ -93,17 +83,13 @@ func (r *Run) Total(now time.Time) agent.Usage {
 // Usage returns what a life spent, cut and paused turns included.
 func (l *Life) Usage() agent.Usage {
 	var sum agent.Usage
-	wall := 0.0
 	for _, span := range l.Spans {
 		if span.isAgent() {
 			sum = sum.Add(span.Usage)
 		}
-		if span.End != nil {
-			wall = max(wall, span.StartMs+span.End.WallMs)
-		}
 	}
 	// Visits overlap, so their times do not add up to the life's.
-	sum.WallMs = wall
+	sum.WallMs = l.clockMs
 	if l.End != nil {
 		sum.WallMs = l.End.Usage.WallMs
 	}
@@ -112,6 +98,15 @@ func (l *Life) Usage() agent.Usage {
 
 // isAgent reports whether the span's usage is its own. That of a block is the sum of what is under it.
 func (s *Span) isAgent() bool { return s.Kind == string(flow.KindAgent) }
+
+// spanUsage returns a span's usage, with a time even if it has no end.
+func (r *Run) spanUsage(span *Span) agent.Usage {
+	usage := span.Usage
+	if span.End == nil {
+		usage.WallMs = r.visits[span.Path].stretchIn(span.Life).WallMs
+	}
+	return usage
+}
 
 // Summary returns what the run has spent.
 func (r *Run) Summary() Summary {
@@ -128,7 +123,7 @@ func (r *Run) Summary() Summary {
 		s.Lives = append(s.Lives, LifeUsage{life.Number, life.StartedAt, r.LifeState(life), usage, reached, life.End == nil})
 		for _, span := range life.Spans {
 			if span.isAgent() {
-				s.addVisit(span, r.SpanState(span), nodes)
+				s.addVisit(span, r.SpanState(span), r.spanUsage(span), nodes)
 			}
 		}
 	}
@@ -142,10 +137,10 @@ func (r *Run) Summary() Summary {
 }
 
 // addVisit counts a span. nodes holds the index of each node in s.Nodes.
-func (s *Summary) addVisit(span *Span, state State, nodes map[string]int) {
+func (s *Summary) addVisit(span *Span, state State, usage agent.Usage, nodes map[string]int) {
 	visit := VisitUsage{
 		Path: span.Path, Node: span.Node, Life: span.Life.Number, State: state,
-		Subagent: span.Subagent, StartMs: span.StartMs, Usage: span.Usage,
+		Subagent: span.Subagent, StartMs: span.StartMs, Usage: usage,
 	}
 	if span.End != nil {
 		visit.Model = span.End.Model
@@ -157,7 +152,7 @@ func (s *Summary) addVisit(span *Span, state State, nodes map[string]int) {
 	}
 	node := &s.Nodes[nodes[span.Node]]
 	node.Visits++
-	node.Usage = node.Usage.Add(span.Usage)
+	node.Usage = node.Usage.Add(usage)
 }
 
 func parallelism(u agent.Usage, peak int) Parallelism {
@@ -198,31 +193,4 @@ func (l *Life) peak() int {
 		peak = max(peak, running)
 	}
 	return peak
-}
-
-// subagents builds the tree of delegation from the requests. A parent has always made one before its delegate does.
-func (r *Run) subagents() []*SubagentUsage {
-	roots := []*SubagentUsage{}
-	byName := map[string]*SubagentUsage{}
-	parents := map[*SubagentUsage]*SubagentUsage{}
-	for _, request := range r.requests {
-		s := byName[request.Subagent]
-		if s == nil {
-			s = &SubagentUsage{Subagent: request.Subagent}
-			if parent := byName[request.Parent]; parent != nil {
-				parents[s] = parent
-				parent.Children = append(parent.Children, s)
-			} else {
-				roots = append(roots, s)
-			}
-			byName[request.Subagent] = s
-		}
-		s.Model = request.Model
-		s.Requests++
-		s.Usage = s.Usage.Add(request.Usage)
-		for ; s != nil; s = parents[s] {
-			s.Total = s.Total.Add(request.Usage)
-		}
-	}
-	return roots
 }

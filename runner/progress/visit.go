@@ -21,6 +21,8 @@ type Visit struct {
 	Children []*Visit
 	// Spans are what it ran and spent in each life. Losing a copy does not refund them.
 	Spans []*Span
+	// stretches lack the length of any that no end gave.
+	stretches []Stretch
 	facts
 }
 
