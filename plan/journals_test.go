@@ -2,6 +2,7 @@ package plan_test
 
 import (
 	"encoding/json"
+	"io"
 	"path/filepath"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/combo-flows/combo/faults/source"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/plan"
+	"github.com/combo-flows/combo/plan/html"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/progress"
 	"github.com/combo-flows/combo/runner/sites"
@@ -45,6 +47,7 @@ func TestTheWalkersJournals(t *testing.T) {
 				fits(t, plan.RunLines(run, plan.View{Width: 20, Height: 5}), 20, 5)
 			}
 			showsEveryEnd(t, run, result.Journal)
+			must(t, html.Write(io.Discard, html.Run{Progress: run}))
 			if got, want := run.Lives[len(run.Lives)-1].Usage().Turns, result.End.Usage.Turns; got != want {
 				t.Errorf("counted %d turns, and the walker %d", got, want)
 			}

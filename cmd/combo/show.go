@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/dryrun"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/plan"
@@ -32,9 +34,16 @@ func (a *app) showCommand() *cobra.Command {
 	every := cmd.Flags().Bool("all", false, "show every visit, in blocks that ended well too")
 	format := formatFlag(cmd, "html", "answers")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		past, err := runToShow(args)
+		p, err := openProject()
 		if err != nil {
 			return err
+		}
+		past, err := runToShow(p, args)
+		if err != nil {
+			return err
+		}
+		if *format == "html" {
+			return a.showPage(cmd.Context(), p, past)
 		}
 		changes, err := past.Changes(cmd.Context())
 		if err != nil {
@@ -43,8 +52,6 @@ func (a *app) showCommand() *cobra.Command {
 		switch *format {
 		case formatJSON:
 			return a.showJSON(past, changes)
-		case "html":
-			return a.showPage(past)
 		case "answers":
 			return a.showAnswers(cmd.Context(), past)
 		}
@@ -54,11 +61,7 @@ func (a *app) showCommand() *cobra.Command {
 	return cmd
 }
 
-func runToShow(args []string) (*launch.Past, error) {
-	p, err := openProject()
-	if err != nil {
-		return nil, err
-	}
+func runToShow(p *project.Project, args []string) (*launch.Past, error) {
 	if len(args) > 0 {
 		dir, err := launch.Find(p, args[0])
 		if err != nil {
@@ -73,6 +76,8 @@ func runToShow(args []string) (*launch.Past, error) {
 	return launch.Read(dirs[0])
 }
 
+const takenBack = "its changes were taken back"
+
 func (a *app) showText(past *launch.Past, changes launch.Changes, every bool) {
 	columns, _ := a.stdout.Size()
 	view := plan.View{Width: columns, Every: every, Now: time.Now()}
@@ -86,7 +91,7 @@ func (a *app) showText(past *launch.Past, changes launch.Changes, every bool) {
 		last = append(last, endLines(result)...)
 	}
 	if past.Undone() {
-		last = append(last, styled.New(styled.Warning, "! ").Add(styled.Plain, "its changes were taken back"))
+		last = append(last, styled.New(styled.Warning, "! ").Add(styled.Plain, takenBack))
 	}
 	last = append(last, nextSteps(past.Dir, past.Progress.End())...)
 	if len(last) > 0 {
@@ -102,15 +107,46 @@ func (a *app) showJSON(past *launch.Past, changes launch.Changes) error {
 	}{describePast(past), changes, past.Progress.Summary()})
 }
 
-func (a *app) showPage(past *launch.Past) error {
+func (a *app) showPage(ctx context.Context, p *project.Project, past *launch.Past) error {
 	transcripts, err := past.ReadTranscripts()
 	if err != nil {
 		return err
 	}
-	return html.Write(
-		a.stdout,
-		html.Run{Name: past.Name(), Input: past.Input, Progress: past.Progress, Transcripts: slices.Collect(maps.Values(transcripts))},
-	)
+	run := html.Run{Name: past.Name(), Input: past.Input, Progress: past.Progress, Transcripts: slices.Collect(maps.Values(transcripts))}
+	if past.Rerun != nil {
+		run.RerunOf = filepath.Base(past.Rerun.Of)
+	}
+	if result := past.Result(); result != nil {
+		run.Shortfall = result.Shortfall()
+	}
+	// The rest of the page is worth having without the changes.
+	if err := addChanges(ctx, p, past, &run); err != nil {
+		run.ChangeNotes = append(run.ChangeNotes, "the changes cannot be shown: "+err.Error())
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return html.Write(a.stdout, run)
+}
+
+// addChanges gives a page what the run did to its tree.
+func addChanges(ctx context.Context, p *project.Project, past *launch.Past, run *html.Run) error {
+	changes, err := past.Changes(ctx)
+	if err != nil {
+		return err
+	}
+	run.ChangeNotes = changes.Warnings()
+	if changes.Branch != "" && len(changes.Changed) > 0 {
+		run.ChangeNotes = append(run.ChangeNotes, "its work is on the branch "+changes.Branch)
+	}
+	if past.Undone() {
+		run.ChangeNotes = append(run.ChangeNotes, takenBack)
+	}
+	diffs, err := launch.FileDiffs(ctx, p, past.Dir)
+	for _, diff := range diffs {
+		run.Diffs = append(run.Diffs, html.FileDiff(diff))
+	}
+	return err
 }
 
 func (a *app) showAnswers(ctx context.Context, past *launch.Past) error {

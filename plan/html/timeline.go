@@ -2,9 +2,12 @@ package html
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/combo-flows/combo/check/flow"
+	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/plan"
+	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/progress"
 )
@@ -12,18 +15,36 @@ import (
 // timeline lays the lives end to end, leaving out the time between them.
 type timeline struct {
 	WallMs float64
-	Rows   []timelineRow
+	// Rows are those at the root. ByPath has every row, and all has them in the order of the page.
+	Rows   []*row
+	ByPath map[string]*row
+	all    []*row
 	// Resumes are where each later life starts, in percent.
 	Resumes []float64
+	// starts are where each life starts, in milliseconds.
+	starts []float64
 }
 
-type timelineRow struct {
+// row is a step of the run, which opens to show what is under it.
+type row struct {
 	plan.Step
-	// Anchor leads to the visit's first turn, if there is a transcript of it.
 	Anchor string
 	Bars   []bar
-	// Whole is the text that the outcome only starts, and that no transcript holds.
+	Notes  []string
+	// Whole is the answer, report or failure that the outcome only starts.
 	Whole string
+	// Turn leads to the visit's last turn, if there is a transcript of it.
+	Turn string
+	// Attempts is empty for a visit that needed only one.
+	Attempts []attempt
+	Changes  changes
+	Rows     []*row
+	Open     bool
+
+	// visit is nil for what has not started, and for a group of rows.
+	visit *progress.Visit
+	// troubled is set when the top of the page names the row.
+	troubled bool
 }
 
 // bar is a visit's time in one life. Left and Width are in percent.
@@ -33,47 +54,98 @@ type bar struct {
 	Kind, Title string
 }
 
-func newTimeline(run *progress.Run, anchors map[string]string) timeline {
-	var t timeline
-	starts := make([]float64, len(run.Lives))
-	for i, life := range run.Lives {
-		starts[i] = t.WallMs
+// newTimeline returns the rows unfolded. turns is by visit path.
+func newTimeline(run *progress.Run, turns map[string][]turn) timeline {
+	t := timeline{ByPath: map[string]*row{}}
+	for _, life := range run.Lives {
+		t.starts = append(t.starts, t.WallMs)
 		t.WallMs += life.Usage().WallMs
 	}
-	percent := func(ms float64) float64 { return float64(int(10000*ms/max(t.WallMs, 1e-3))) / 100 }
-	bars := map[string][]bar{}
-	whole := map[string]string{}
-	for i, life := range run.Lives {
-		if i > 0 {
-			t.Resumes = append(t.Resumes, percent(starts[i]))
-		}
-		for _, span := range life.Spans {
-			// A journal has a visit's times only with its end.
-			if span.End == nil {
-				continue
-			}
-			startMs := starts[i] + span.StartMs
-			whole[span.Path] = wholeOutcome(span.End)
-			bars[span.Path] = append(bars[span.Path], bar{
-				Left: percent(startMs), Width: percent(span.End.WallMs), State: run.SpanState(span), Kind: span.Kind,
-				Title: fmt.Sprintf("%s: %s, from %s", span.Path, plan.Duration(span.End.WallMs), plan.Duration(startMs)),
-			})
-		}
+	for i := 1; i < len(t.starts); i++ {
+		t.Resumes = append(t.Resumes, t.percent(t.starts[i]))
 	}
+	// around holds the rows that the next step may be under, by depth, after one that stands for the run.
+	around := []*row{{}}
 	for _, step := range plan.Steps(run, plan.View{Every: true}) {
-		t.Rows = append(t.Rows, timelineRow{step, anchors[step.Path], bars[step.Path], whole[step.Path]})
+		parent := around[step.Depth]
+		if step.IsNote() {
+			parent.Notes = append(parent.Notes, step.Label)
+			continue
+		}
+		r := &row{Step: step, Anchor: fmt.Sprint("visit-", len(t.all)+1), visit: run.Visit(step.Path)}
+		if r.visit != nil {
+			t.fill(r, run, turns[step.Path])
+		}
+		parent.Rows = append(parent.Rows, r)
+		around = append(around[:step.Depth+1], r)
+		t.ByPath[step.Path] = r
+		t.all = append(t.all, r)
 	}
+	t.Rows = around[0].Rows
 	return t
 }
 
-// wholeOutcome returns a check's report, or the message of a failure at its origin.
-func wholeOutcome(end *journal.VisitEnd) string {
-	if end.Error != nil && end.Error.Kind != journal.Child {
-		return end.Error.Message
+func (t *timeline) percent(ms float64) float64 {
+	return float64(int(10000*ms/max(t.WallMs, 1e-3))) / 100
+}
+
+// fill adds what the row's visit knows and its step does not.
+func (t *timeline) fill(r *row, run *progress.Run, turns []turn) {
+	v := r.visit
+	kind := string(v.Site.Kind())
+	if v.IsArm() {
+		r.WallMs = run.WallMs(v, time.Time{})
 	}
-	if result, ok := end.Output.(map[string]any); ok && end.Kind == string(flow.KindCheck) {
-		report, _ := result["report"].(string)
+	stretches := v.Stretches()
+	for i, s := range stretches {
+		state := run.StretchState(s)
+		switch {
+		case i == len(stretches)-1:
+			state = r.State
+		case v.IsArm():
+			state = progress.Skipped // Only its nodes know how an earlier life left it.
+		}
+		startMs := t.starts[s.Life.Number-1] + s.StartMs
+		r.Bars = append(r.Bars, bar{
+			Left: t.percent(startMs), Width: t.percent(s.WallMs), State: state, Kind: kind,
+			Title: plan.Duration(s.WallMs) + ", from " + plan.Duration(startMs),
+		})
+	}
+	if len(turns) > 0 {
+		r.Turn = turns[len(turns)-1].anchor
+	}
+	if attempts := attemptsOf(run, v, turns); len(attempts) > 1 {
+		r.Attempts = attempts
+	}
+	r.Whole = wholeOutcome(v)
+}
+
+// longestAnswer bounds an output in the timeline. An agent's is whole in its transcript.
+const longestAnswer = 4000
+
+// wholeOutcome returns what a visit ended with: a check's report, an output, or a failure that began there.
+func wholeOutcome(v *progress.Visit) string {
+	switch {
+	case v.Unlanded():
+		return v.Landing.Refused
+	case v.End == nil:
+		return ""
+	case beganAt(v, v.End.Error):
+		return v.End.Error.Error()
+	case v.Site.Kind() == flow.KindCheck:
+		_, report := v.CheckResult()
 		return report
+	case len(v.Children) > 0:
+		return ""
 	}
-	return ""
+	return styled.Clip(show(v.End.Output, v.Site.Type), longestAnswer)
+}
+
+// beganAt reports whether a failure, which may be nil, is the visit's own and not that of a visit under it.
+func beganAt(v *progress.Visit, failure *agent.Failure) bool {
+	if failure == nil {
+		return false
+	}
+	passedOn := failure.Kind == journal.Child || failure.Kind == agent.Stopped || failure.Kind == journal.Cancelled
+	return !passedOn || len(v.Children) == 0
 }

@@ -1,10 +1,10 @@
 package html
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner/agent"
@@ -18,30 +18,49 @@ type transcript struct {
 
 // block is one thing said or done. Class picks its look.
 type block struct {
-	Class, Title, Text, Anchor string
+	Class, Title, Text string
+	// Anchor and Visit are set for the start of a turn.
+	Anchor, Visit string
 	// Folded blocks show only their title until they are opened.
 	Folded bool
 }
 
-// transcripts returns the transcripts in the order in which they began, and the anchor of each visit's first turn.
-func transcripts(all [][]agent.Entry) ([]transcript, map[string]string) {
+// turn is one attempt that a visit's own subagent made.
+type turn struct {
+	anchor  string
+	at      time.Time
+	failure *agent.Failure
+}
+
+// transcripts returns the transcripts in the order in which they began, and each visit's turns, by its path.
+func transcripts(all [][]agent.Entry) ([]transcript, map[string][]turn) {
 	all = slices.DeleteFunc(slices.Clone(all), func(entries []agent.Entry) bool { return len(entries) == 0 })
 	slices.SortStableFunc(all, func(a, b []agent.Entry) int { return a[0].At.Compare(b[0].At) })
 	list := make([]transcript, len(all))
-	anchors := map[string]string{}
+	turns := map[string][]turn{}
 	for i, entries := range all {
 		t := &list[i]
 		t.Subagent, t.Parent = entries[0].Subagent, entries[0].Parent
 		for n, entry := range entries {
 			anchor := fmt.Sprintf("turn-%d-%d", i+1, n)
+			t.Blocks = append(t.Blocks, blocksOf(entry, anchor)...)
 			if entry.Type == agent.TurnEntry && !slices.Contains(t.Visits, entry.Visit) {
 				t.Visits = append(t.Visits, entry.Visit)
-				anchors[entry.Visit] = cmp.Or(anchors[entry.Visit], anchor)
 			}
-			t.Blocks = append(t.Blocks, blocksOf(entry, anchor)...)
+			switch known := turns[entry.Visit]; {
+			case t.Parent != "":
+				// A delegate's turn is no attempt at the visit.
+			case entry.Type == agent.TurnEntry:
+				turns[entry.Visit] = append(known, turn{anchor: anchor, at: entry.At})
+			case entry.Type == agent.TurnEndEntry && len(known) > 0:
+				known[len(known)-1].failure = entry.Error
+			}
 		}
 	}
-	return list, anchors
+	for _, ofVisit := range turns {
+		slices.SortStableFunc(ofVisit, func(a, b turn) int { return a.at.Compare(b.at) })
+	}
+	return list, turns
 }
 
 func blocksOf(e agent.Entry, anchor string) []block {
@@ -49,7 +68,7 @@ func blocksOf(e agent.Entry, anchor string) []block {
 	case e.Type == agent.OpenEntry && e.N > 1:
 		return []block{{Class: "note", Title: "opened again"}}
 	case e.Type == agent.TurnEntry:
-		return []block{{Class: "turn", Title: strings.TrimSuffix(e.Visit+" · "+e.Model, " · "), Anchor: anchor}}
+		return []block{{Class: "turn", Title: strings.TrimSuffix(e.Visit+" · "+e.Model, " · "), Anchor: anchor, Visit: e.Visit}}
 	case e.Type == agent.ModelEntry:
 		return []block{{Class: "note", Title: e.Text}}
 	case e.Type == agent.StateEntry && e.Key == agent.SystemPrompt:

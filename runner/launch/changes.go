@@ -11,8 +11,10 @@ import (
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/runner"
+	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/internal/git"
 	"github.com/combo-flows/combo/runner/internal/process"
+	"github.com/combo-flows/combo/runner/internal/provider"
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/progress"
 	"github.com/combo-flows/combo/runner/rundir"
@@ -134,27 +136,62 @@ func Diff(ctx context.Context, dir *rundir.Dir, request DiffRequest, out io.Writ
 	if err := hasVisit(dir, request.Visit); err != nil {
 		return err
 	}
-	processes := &process.Runner{}
-	repo, err := recordedRepo(ctx, processes, dir)
+	record, err := recordToShow(ctx, dir)
 	if err != nil {
 		return err
-	}
-	record, err := ReadRecord(dir)
-	if err != nil {
-		return err
-	}
-	record.Attach(repo, git.Unkept{})
-	// What a kill cut short is shown as a resume or an undo would find it.
-	if dir.Copy == nil && record.Unfinished() && !dir.Live() {
-		processes.Records = dir.ProcessesDir()
-		if err := record.Begin(ctx, git.OfPerson); err != nil {
-			return err
-		}
 	}
 	if request.Stat {
 		return record.Stat(ctx, request.Visit, out)
 	}
 	return record.Patch(ctx, request.Visit, out)
+}
+
+// FileDiff is what a run, or one visit of it, did to one file, for a person to read.
+type FileDiff = git.FileDiff
+
+// FileDiffs returns what [Diff] has, for the whole run and then for each visit. It is meant to
+// be passed on, so a long diff is cut short, and the keys that the user's configuration names are blanked.
+func FileDiffs(ctx context.Context, p *project.Project, dir *rundir.Dir) ([]FileDiff, error) {
+	if dir.OnlyReads || dir.Format >= recordedFormat && dir.RecordedAt().IsZero() {
+		return nil, nil
+	}
+	record, err := recordToShow(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	diffs, err := record.FileDiffs(ctx)
+	if err != nil || len(diffs) == 0 {
+		return nil, err
+	}
+	providers, err := provider.Load(provider.Config{Dir: p.UserDir})
+	if err != nil {
+		return nil, err
+	}
+	redactor := agent.Redactor(providers.Secrets())
+	for i, diff := range diffs {
+		diffs[i].Hunks = redactor.Replace(diff.Hunks)
+	}
+	return diffs, nil
+}
+
+// recordToShow returns a run's record, ready to write diffs.
+func recordToShow(ctx context.Context, dir *rundir.Dir) (*git.Record, error) {
+	processes := &process.Runner{}
+	repo, err := recordedRepo(ctx, processes, dir)
+	if err != nil {
+		return nil, err
+	}
+	record, err := ReadRecord(dir)
+	if err != nil {
+		return nil, err
+	}
+	record.Attach(repo, git.Unkept{})
+	// What a kill cut short is shown as a resume or an undo would find it.
+	if dir.Copy == nil && record.Unfinished() && !dir.Live() {
+		processes.Records = dir.ProcessesDir()
+		return record, record.Begin(ctx, git.OfPerson)
+	}
+	return record, nil
 }
 
 // hasVisit refuses a path that is none of a run's visits, whose empty diff would pass for an answer.
