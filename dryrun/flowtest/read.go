@@ -22,9 +22,7 @@ import (
 
 // Test is one test of a file, or one rule.
 type Test struct {
-	Name string
-	// Decl is where its name is written.
-	Decl source.Location
+	Heading
 	// Options are those of its dry run.
 	Options dryrun.Options
 	// Rule is set for a rule, which has no dry run.
@@ -66,6 +64,10 @@ func Read(r *findings.Report, tree *sites.Tree) (tests []*Test) {
 	for at, mapping := range mappings(r, values, "rules", "a rule is a mapping with a `name`, and `at` with `holds` or `never`") {
 		tests = append(tests, readRule(r, tree, mapping, at))
 	}
+	taken := ids{}
+	for _, test := range tests {
+		test.ID = taken.next(test.Name)
+	}
 	return tests
 }
 
@@ -87,7 +89,7 @@ func mappings(r *findings.Report, values findings.Values, key, wanted string) it
 }
 
 func newTest(r *findings.Report, tree *sites.Tree, mapping *syntax.Value, values findings.Values) *Test {
-	t := &Test{Name: values.Get("name").Str(), Decl: r.File.At(mapping.Span), tree: tree}
+	t := &Test{Heading: Heading{Name: values.Get("name").Str(), Decl: r.File.At(mapping.Span)}, tree: tree}
 	if name := values.Get("name"); name != nil {
 		t.Decl.Span = name.Span
 	}

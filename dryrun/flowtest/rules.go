@@ -116,8 +116,21 @@ func (o *Outcome) breach(b *dryrun.Breach) {
 	default:
 		miss = o.miss(rule.Condition.Span, below, "%s can start when this is false", b.Visit)
 	}
-	if b.ReadsInput {
-		miss.Detail = "# with the input " + answers.Inline(b.Input, o.Test.tree.Flow.Input) + "\n"
+	miss.Detail = strings.TrimSuffix(o.BreachAnswers(), "\n")
+}
+
+// BreachAnswers returns the answers file of the outcome's Breach, which must not be nil.
+func (o Outcome) BreachAnswers() string {
+	text := o.Breach.Answers.YAML("")
+	if o.Breach.ReadsInput {
+		return "# with the input " + answers.Inline(o.Breach.Input, o.Test.tree.Flow.Input) + "\n" + text
 	}
-	miss.Detail += strings.TrimSuffix(b.Answers.YAML(""), "\n")
+	return text
+}
+
+// Replay makes the dry run of the outcome's Breach, which must not be nil, and returns it with its options.
+func (o Outcome) Replay(ctx context.Context) (dryrun.Options, *dryrun.Result, error) {
+	options := dryrun.Options{Input: o.Breach.Input, Answers: o.Breach.Answers}
+	result, err := dryrun.Run(ctx, o.Test.tree, options)
+	return options, result, err
 }

@@ -36,6 +36,21 @@ type Miss struct {
 	Message string
 	// Got is what the run had in its place, on one line, and Detail is more of it, on any number. Either may be empty.
 	Got, Detail string
+	// Sides is nil unless the test and the run each have a value to compare.
+	Sides *Sides
+}
+
+// Sides are the two values of a miss, whole, and written alike so that they can be compared line by line.
+type Sides struct{ Expected, Actual string }
+
+func sidesOf(want, got any, t *types.Type) *Sides {
+	expected, wantsText := want.(string)
+	actual, gotText := got.(string)
+	if wantsText && gotText {
+		return &Sides{expected, actual}
+	}
+	// Quotes tell a string from the number or the boolean that it spells.
+	return &Sides{string(types.Marshal(want, t, "  ")), string(types.Marshal(got, t, "  "))}
 }
 
 // AsFaults returns the miss in the form that the renderers of faults take.
@@ -96,9 +111,15 @@ func (o *Outcome) ending(e expectation) {
 	case e.ok != nil && !e.ok.True() && end.OK:
 		o.miss(e.ok.Span, got, "the run should fail")
 	case e.kind != nil && (end.OK || string(end.Error.Kind) != e.kind.Str()):
-		o.miss(e.kind.Span, got, "the run should fail with %s", e.kind.Str())
+		miss := o.miss(e.kind.Span, got, "the run should fail with %s", e.kind.Str())
+		if !end.OK {
+			miss.Sides = &Sides{e.kind.Str(), string(end.Error.Kind)}
+		}
 	case e.path != nil && (end.OK || e.path.Str() != end.Path && e.path.Str() != o.Test.tree.Visit(end.Path).Site.Path):
-		o.miss(e.path.Span, got, "the run should fail at %s", e.path.Str())
+		miss := o.miss(e.path.Span, got, "the run should fail at %s", e.path.Str())
+		if !end.OK {
+			miss.Sides = &Sides{e.path.Str(), end.Path}
+		}
 	case e.output != nil && !end.OK:
 		o.miss(e.output.Span, got, "the run should have an output")
 	case e.output != nil:
@@ -130,8 +151,10 @@ func (o *Outcome) match(name string, want *syntax.Value, got any, t *types.Type)
 	case want.Kind == syntax.List && isList:
 		miss := o.miss(want.Span, "it holds "+styled.Count(len(list), "item"), "%s should hold %s", name, styled.Count(len(want.Items), "item"))
 		miss.Detail = types.Show(got, t)
+		miss.Sides = sidesOf(want.Data(), got, t)
 	case isObject || isList || want.Kind == syntax.Map || want.Kind == syntax.List || want.Data() != got:
 		miss := o.miss(want.Span, "it is "+brief(got, t), "%s should be %s", name, brief(want.Data(), t))
+		miss.Sides = sidesOf(want.Data(), got, t)
 		if got != nil && brief(got, t) != answers.Inline(got, t) {
 			miss.Detail = types.Show(got, t)
 		}
@@ -153,7 +176,9 @@ func (o *Outcome) visits(path string, want *syntax.Value) {
 		}
 	}
 	if float64(count) != want.Float() {
-		o.miss(want.Span, "it had "+styled.Count(count, "visit"), "%s should have %s", path, styled.Count(int(want.Float()), "visit"))
+		sides := &Sides{styled.Count(int(want.Float()), "visit"), styled.Count(count, "visit")}
+		miss := o.miss(want.Span, "it had "+sides.Actual, "%s should have %s", path, sides.Expected)
+		miss.Sides = sides
 	}
 }
 
@@ -167,6 +192,7 @@ func (o *Outcome) prompts(path *syntax.Value, texts []*syntax.Value) {
 		if !slices.ContainsFunc(turns, func(t dryrun.Turn) bool { return strings.Contains(t.Prompt, text.Text) }) {
 			miss := o.miss(text.Span, "the turn of "+turns[0].Path+" is below", "no turn of %s holds this text", path.Text)
 			miss.Detail = turns[0].Prompt
+			miss.Sides = &Sides{text.Text, turns[0].Prompt}
 		}
 	}
 }

@@ -3,7 +3,6 @@ package flowtest
 import (
 	"context"
 	"runtime"
-	"slices"
 
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/dryrun"
@@ -19,9 +18,11 @@ type Suite struct {
 	// Faults are the file's own. It has no Tests when there are any, or when its flow has some.
 	Faults []faults.Fault
 	Tests  []*Test
-	// Outcomes, which leave out each Result, and Coverage are set by [Suite.Run].
+	// Outcomes, which leave out each Result, and the coverage are set by [Suite.Run].
 	Outcomes []Outcome
+	// Coverage is that of the flow's own file. Callees has that of each flow that it calls, which has tests of its own.
 	Coverage Coverage
+	Callees  []Coverage
 
 	tree *sites.Tree
 }
@@ -68,15 +69,7 @@ func (s *Suite) Run(ctx context.Context) {
 			s.Outcomes[i] = test.Run(ctx)
 		}
 	}
-	for _, goal := range dryrun.Goals(s.tree) {
-		if goal.Site.Call() != nil {
-			continue
-		}
-		s.Coverage.Goals = append(s.Coverage.Goals, goal)
-		if !slices.ContainsFunc(reached, func(c dryrun.Coverage) bool { return c[goal] }) {
-			s.Coverage.Missed = append(s.Coverage.Missed, goal)
-		}
-	}
+	s.Coverage, s.Callees = cover(s.tree, reached)
 }
 
 // Obstacles returns what keeps the tests from running: the faults of the flow, or of the file.
@@ -85,15 +78,4 @@ func (s *Suite) Obstacles() []faults.Fault {
 		return s.Faults
 	}
 	return s.Flow.Faults
-}
-
-// Coverage is what tests reach of a flow's own file. The flows that it calls have their own tests, and rules do not count.
-type Coverage struct{ Goals, Missed []dryrun.Goal }
-
-// Count counts the goals of one kind.
-func (c Coverage) Count(kind dryrun.GoalKind) (reached, all int) {
-	count := func(goals []dryrun.Goal) int {
-		return len(slices.DeleteFunc(slices.Clone(goals), func(g dryrun.Goal) bool { return g.Kind() != kind }))
-	}
-	return count(c.Goals) - count(c.Missed), count(c.Goals)
 }
