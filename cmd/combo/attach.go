@@ -41,12 +41,18 @@ func (a *app) attachCommand() *cobra.Command {
 	flags.BoolVar(&f.list, "list", false, "list the run's open subagents")
 	flags.StringVar(&f.steer, "steer", "", "send this `text` to the subagent's turn; - reads stdin")
 	flags.BoolVar(&f.stop, "stop", false, "stop the subagent's turn, and let the run go on")
+	isPane := flags.Bool(paneFlag, false, "")
+	cmd.Flag(paneFlag).Hidden = true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := f.settle(a, cmd); err != nil {
 			return err
 		}
 		ctx, release := interruptible(cmd.Context(), func() {})
 		defer release()
+		if *isPane && len(args) == 2 {
+			a.bePane(ctx, args[0], args[1])
+			return nil
+		}
 		err := a.attach(ctx, f, args)
 		if ctx.Err() != nil {
 			return exitInterrupted
@@ -106,7 +112,11 @@ func (a *app) attach(ctx context.Context, f *attachFlags, args []string) error {
 	if acts {
 		return a.actOn(ctx, client, subagent, f)
 	}
-	return a.follow(ctx, client, subagent)
+	err = a.follow(ctx, client, subagent)
+	if errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
 }
 
 // runToAttach returns the run that args name, or else the only live one, and the arguments after it.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"sync"
 
@@ -48,9 +47,10 @@ func (a *app) watchRun(ctx context.Context, client attach.Client) error {
 }
 
 // follow shows a subagent's conversation until it is closed. On a terminal, it takes steers too.
+// The error is [context.Canceled] when the person leaves first.
 func (a *app) follow(ctx context.Context, client attach.Client, subagent string) error {
 	ctx, leave := context.WithCancel(ctx)
-	talk := live.NewTalk(a.stdout)
+	talk := live.NewTalk(a.stdout, subagent)
 	var typing sync.WaitGroup
 	if columns, _ := a.stdout.Size(); columns > 0 && term.IsTerminal(a.stdin) {
 		typing.Go(func() {
@@ -63,9 +63,6 @@ func (a *app) follow(ctx context.Context, client attach.Client, subagent string)
 	typing.Wait()
 	talk.Footer()
 	talk.Print()
-	if errors.Is(err, context.Canceled) {
-		return nil
-	}
 	return err
 }
 
@@ -75,7 +72,7 @@ func (a *app) takeSteers(ctx context.Context, client attach.Client, subagent str
 	// note is under the line being typed. What came of the last one stays there until the next key.
 	note := help
 	_ = card.New(a.stdin, a.stdout).Lines(ctx, func(entry styled.Line) {
-		talk.Footer(nil, entry, note)
+		talk.Footer(entry, note)
 		note = help
 	}, func(line string) {
 		said, err := instruct(ctx, client, subagent, strings.TrimSpace(line) == stopWord, line)

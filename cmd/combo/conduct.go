@@ -70,6 +70,8 @@ func (a *app) watch(ctx context.Context, run *launch.Run, person runner.Person) 
 	view := live.Start(a.stderr, run.Flow, run.Earlier())
 	defer view.Close()
 	defer run.Events.Watch(view.See)()
+	// The panes close before the view does, so that its last frame has the whole window.
+	defer a.openPanes(run, view)()
 	if terminal, ok := person.(*card.Terminal); ok {
 		terminal.Suspend = view.Suspend
 	}

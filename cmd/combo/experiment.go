@@ -128,7 +128,7 @@ func (f *experimentFlags) resumer(_ *app, cmd *cobra.Command, args []string) (ex
 	if len(args) > 1 || slices.Contains(args, "") {
 		return nil, usagef("--resume takes one experiment's name or folder, or nothing")
 	}
-	if err := refuseOthers(cmd, "resume", "format", "parallel", "concurrency", "max-tokens", "max-cost"); err != nil {
+	if err := refuseOthers(cmd, "resume", "format", "panes", "parallel", "concurrency", "max-tokens", "max-cost"); err != nil {
 		return nil, err
 	}
 	p, err := openProject()

@@ -48,6 +48,7 @@ func (a *app) cellWatch(together bool) experiment.Watch {
 		Walk: func(ctx context.Context, cell experiment.Cell, run *launch.Run) (*launch.Result, error) {
 			a.stderr.Lines(styled.New(styled.Strong, cell.Name()).Add(styled.Faint, "  "+faults.ShortPath(run.Dir.Path)))
 			if together {
+				defer a.openPanes(run, plainDisplay{a.stderr})()
 				return run.Walk(ctx, nil)
 			}
 			return a.watch(ctx, run, nil)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/combo-flows/combo/cmd/combo/internal/panes"
 	"github.com/combo-flows/combo/cmd/combo/internal/term"
 )
 
@@ -18,6 +19,8 @@ import (
 type app struct {
 	stdin          *os.File
 	stdout, stderr *term.Writer
+	// panes is nil without --panes.
+	panes *panes.Set
 }
 
 func main() {
@@ -44,20 +47,20 @@ func (a *app) authoringCommands() []*cobra.Command {
 // runningCommands start runs, or read what runs have left.
 func (a *app) runningCommands() []*cobra.Command {
 	return []*cobra.Command{
-		a.runCommand(),
-		a.resumeCommand(),
-		a.rerunCommand(),
+		a.withPanes(a.runCommand()),
+		a.withPanes(a.resumeCommand()),
+		a.withPanes(a.rerunCommand()),
 		a.runsCommand(),
 		a.showCommand(),
 		a.diffCommand(),
 		a.undoCommand(),
 		a.attachCommand(),
-		a.agentCommand(),
-		a.swarmCommand(),
-		a.stepCommand(),
+		a.withPanes(a.agentCommand()),
+		a.withPanes(a.swarmCommand()),
+		a.withPanes(a.stepCommand()),
 		a.chainCommand(),
-		a.experimentCommand(),
-		a.scriptCommand(),
+		a.withPanes(a.experimentCommand()),
+		a.withPanes(a.scriptCommand()),
 		a.mcpCommand(),
 		a.modelsCommand(),
 		a.doctorCommand(),

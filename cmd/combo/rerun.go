@@ -74,13 +74,19 @@ func (r *rerun) run(cmd *cobra.Command, args []string) error {
 	if r.only == "" && (r.repeat > 0 || len(r.models) > 1) {
 		return usagef("--repeat, and a second --model, need --only")
 	}
-	p, err := r.start.settle(r.app, cmd)
+	if r.only != "" && r.panes != nil {
+		return usagef("--panes does not go with --only, whose tries leave no run to attach to")
+	}
+	p, err := r.start.settleRequest(r.app, cmd)
 	if err != nil {
 		return err
 	}
 	old, err := runToRerun(p, args)
 	if err != nil {
 		return r.notLaunched(err, *r.format)
+	}
+	if err := r.refuseUnknownPanes(p, old); err != nil {
+		return err
 	}
 	request := launch.RerunRequest{Request: r.start.request, From: r.from}
 	if request.Input, err = r.changedInput(old); err != nil {

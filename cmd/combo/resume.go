@@ -40,6 +40,9 @@ func (a *app) resumeCommand() *cobra.Command {
 		if err != nil {
 			return a.notLaunched(err, *format)
 		}
+		if err := a.refuseUnknownPanes(p, dir); err != nil {
+			return err
+		}
 		options, err := life.options(a, dir.Settings.Attended)
 		if err != nil {
 			return err

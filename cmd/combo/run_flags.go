@@ -48,7 +48,16 @@ func addStartFlags(cmd *cobra.Command) *startFlags {
 }
 
 // settle completes the request from the parsed flags, and opens the project that they name.
-func (f *startFlags) settle(a *app, cmd *cobra.Command) (_ *project.Project, err error) {
+func (f *startFlags) settle(a *app, cmd *cobra.Command) (*project.Project, error) {
+	p, err := f.settleRequest(a, cmd)
+	if err != nil {
+		return nil, err
+	}
+	return p, a.refuseUnknownPanes(p, nil)
+}
+
+// settleRequest is [startFlags.settle] for a command that checks --panes itself.
+func (f *startFlags) settleRequest(a *app, cmd *cobra.Command) (_ *project.Project, err error) {
 	if err := refuseBlank(cmd, "model", "base-url", "from-dir", "run-dir"); err != nil {
 		return nil, err
 	}

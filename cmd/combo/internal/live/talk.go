@@ -22,6 +22,8 @@ const (
 type Talk struct {
 	mu     sync.Mutex
 	screen *Screen
+	// subagent and visit, that of its latest turn, head the footer.
+	subagent, visit string
 	// thought and said are what has been shown of the reply that is streaming.
 	thought, said strings.Builder
 	// open is the line that is being written, in style. On a terminal it is in the frame, above footer.
@@ -30,8 +32,10 @@ type Talk struct {
 	footer []styled.Line
 }
 
-// NewTalk returns the display of a conversation on out.
-func NewTalk(out *term.Writer) *Talk { return &Talk{screen: NewScreen(out)} }
+// NewTalk returns the display of a subagent's conversation on out.
+func NewTalk(out *term.Writer, subagent string) *Talk {
+	return &Talk{screen: NewScreen(out), subagent: subagent}
+}
 
 // Footer replaces the lines that stay below the conversation, on a terminal.
 func (t *Talk) Footer(lines ...styled.Line) {
@@ -72,6 +76,9 @@ func (t *Talk) See(event agent.Event) {
 func (t *Talk) Record(entry agent.Entry) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if entry.Type == agent.TurnEntry {
+		t.visit = entry.Visit
+	}
 	if m := entry.Message; m != nil && m.Role == agent.AssistantRole {
 		if t.said.Len() == 0 {
 			t.complete(styled.Faint, t.thought.String(), m.Thinking)
@@ -140,6 +147,9 @@ func (t *Talk) draw(lasting []styled.Line) {
 	if columns, _ := t.screen.out.Size(); columns > 0 {
 		if t.open != "" {
 			frame = append(frame, styled.New(t.style, t.open))
+		}
+		if len(t.footer) > 0 {
+			frame = append(frame, styled.New(styled.Accent, "── "+t.subagent).Add(styled.Faint, " · "+t.visit).Cut(columns-1))
 		}
 		for _, line := range t.footer {
 			frame = append(frame, line.Cut(columns-1))

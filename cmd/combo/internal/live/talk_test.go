@@ -21,7 +21,7 @@ func TestAReplyIsShownWholeWhateverWasStreamed(t *testing.T) {
 		"One|\nthree":    "One\nthree\n" + whole,
 	} {
 		var out strings.Builder
-		talk := live.NewTalk(term.New(&out))
+		talk := live.NewTalk(term.New(&out), "coder#1")
 		for piece := range strings.SplitSeq(streamed, "|") {
 			talk.See(agent.Event{Type: agent.TextDelta, Text: piece})
 		}
