@@ -23,7 +23,10 @@ func TestScalarsFollowTheCoreSchema(t *testing.T) {
 		"a: x\u2028y\U00100000?":                                "{\"a\":\"x\u2028y\U00100000?\"}",
 		"{\n\t\"a\":[1,\n\t\t\"\\/\"]\n}":                       `{"a":[1,"/"]}`,
 		"a: &x { b: 1 }\rc: *x\r":                               `{"a":{"b":1},"c":{"b":1}}`,
-		"# nothing\n":                                           `null`,
+		"a: |\n  \tb\n  c\nd: >- # e\n\n    \tf\n    g\n    h":  `{"a":"\tb\nc\n","d":"\n\tf\ng h"}`,
+		"- a: |\n    x\n  b: &c |+\r\n    \ty\r\n- |\n \tz\n":   `[{"a":"x\n","b":"\ty\n"},"\tz\n"]`,
+		"a:\n  |\n  \tb\nc: |1\n  \td\ne: f |\n  \tg\n":         `{"a":"\tb\n","c":" \td\n","e":"f | g"}`,
+		"# nothing\n": `null`,
 	} {
 		var wanted any
 		if err := json.Unmarshal([]byte(want), &wanted); err != nil {

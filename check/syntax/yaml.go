@@ -61,7 +61,7 @@ func parseYAML(file *source.File, part source.Span, text string) (value *Value, 
 		return nil, false, TooBig(file.At(source.Span{}), "the YAML holds more than 1,000,000 values, to judge by its punctuation")
 	}
 	mask := newMask(text)
-	masked := withoutIdleTabs(mask.hide(text))
+	masked := withReadableTabs(mask.hide(text))
 	firstLine := file.LineOf(part.Start)
 	root, linesRead, err := decode(masked, -1)
 	if err != nil {
