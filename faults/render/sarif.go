@@ -14,8 +14,9 @@ import (
 type object = map[string]any
 
 // SARIF returns a SARIF 2.1.0 log of the faults, ready for encoding/json.
-// Each code that occurs is a rule, with its page as the help.
+// Each code that occurs is a rule, with its page as the help. Paths are as in [GitHub].
 func SARIF(list []faults.Fault, version string) any {
+	repo := enclosingRepository()
 	var codes []faults.Code
 	rules, results := []object{}, []object{}
 	for _, fault := range list {
@@ -23,7 +24,7 @@ func SARIF(list []faults.Fault, version string) any {
 			codes = append(codes, fault.Code)
 			rules = append(rules, sarifRule(fault.Code))
 		}
-		results = append(results, sarifResult(fault, slices.Index(codes, fault.Code)))
+		results = append(results, repo.sarifResult(fault, slices.Index(codes, fault.Code)))
 	}
 	return object{
 		"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
@@ -46,28 +47,28 @@ func sarifRule(code faults.Code) object {
 	}
 }
 
-func sarifResult(fault faults.Fault, rule int) object {
+func (r repository) sarifResult(fault faults.Fault, rule int) object {
 	result := object{"ruleId": fault.Code, "ruleIndex": rule, "level": fault.Code.Severity(), "message": sarifMessage(sentence(fault))}
 	if fault.File == nil {
 		return result
 	}
-	result["locations"] = []object{{"physicalLocation": sarifLocation(fault.Location)}}
+	result["locations"] = []object{{"physicalLocation": r.sarifLocation(fault.Location)}}
 	var related []object
-	for i, r := range fault.Related {
-		if r.File != nil {
-			related = append(related, object{"id": i + 1, "physicalLocation": sarifLocation(r.Location), "message": sarifMessage(r.Message)})
+	for i, at := range fault.Related {
+		if at.File != nil {
+			related = append(related, object{"id": i + 1, "physicalLocation": r.sarifLocation(at.Location), "message": sarifMessage(at.Message)})
 		}
 	}
 	if related != nil {
 		result["relatedLocations"] = related
 	}
 	if fault.Fix != nil && len(fault.Fix.Edits) > 0 {
-		result["fixes"] = []object{sarifFix(fault.File, fault.Fix)}
+		result["fixes"] = []object{r.sarifFix(fault.File, fault.Fix)}
 	}
 	return result
 }
 
-func sarifFix(file *source.File, fix *faults.Fix) object {
+func (r repository) sarifFix(file *source.File, fix *faults.Fix) object {
 	var replacements []object
 	for _, edit := range fix.Edits {
 		replacement := object{"deletedRegion": sarifRegion(file.At(edit.Span)), "insertedContent": object{"text": edit.Text}}
@@ -75,7 +76,7 @@ func sarifFix(file *source.File, fix *faults.Fix) object {
 	}
 	return object{
 		"description":     sarifMessage(fix.Title),
-		"artifactChanges": []object{{"artifactLocation": sarifArtifact(file), "replacements": replacements}},
+		"artifactChanges": []object{{"artifactLocation": r.sarifArtifact(file), "replacements": replacements}},
 	}
 }
 
@@ -84,12 +85,12 @@ func sarifMessage(text string) object {
 	return object{"text": strings.ReplaceAll(text, "](", "] (")}
 }
 
-func sarifLocation(l source.Location) object {
-	return object{"artifactLocation": sarifArtifact(l.File), "region": sarifRegion(l)}
+func (r repository) sarifLocation(l source.Location) object {
+	return object{"artifactLocation": r.sarifArtifact(l.File), "region": sarifRegion(l)}
 }
 
-func sarifArtifact(file *source.File) object {
-	uri := url.URL{Path: faults.PathOf(file)}
+func (r repository) sarifArtifact(file *source.File) object {
+	uri := url.URL{Path: r.pathOf(file)}
 	if filepath.IsAbs(uri.Path) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}
