@@ -3,6 +3,7 @@ package answers
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -35,7 +36,14 @@ func (e *Entry) data() (any, *types.Type) {
 }
 
 // YAML returns the set as whole lines of YAML, each starting with indent.
-func (s *Set) YAML(indent string) string {
+func (s *Set) YAML(indent string) string { return writer{}.set(s, indent) }
+
+// Brief is YAML for a person to read: it writes a run of like items once, as `31 × item`.
+func (s *Set) Brief(indent string) string { return writer{brief: true}.set(s, indent) }
+
+type writer struct{ brief bool }
+
+func (w writer) set(s *Set, indent string) string {
 	const widest = 80
 	if len(s.Entries) == 0 {
 		return indent + "{}\n"
@@ -43,13 +51,15 @@ func (s *Set) YAML(indent string) string {
 	var out strings.Builder
 	for _, e := range s.Entries {
 		out.WriteString(indent + Key(e.Key) + ":")
-		if line := Inline(e.data()); !e.List || len(line) <= widest {
+		data, t := e.data()
+		items, _ := data.([]any)
+		if line := w.inline(data, t); !e.List || len(line) <= widest {
 			out.WriteString(" " + line + "\n")
 			continue
 		}
 		out.WriteByte('\n')
-		for _, answer := range e.Answers {
-			out.WriteString(indent + "  - " + Inline(answer.Data, TypeOf(e.Site)) + "\n")
+		for _, item := range w.items(items, t.Elem) {
+			out.WriteString(indent + "  - " + item + "\n")
 		}
 	}
 	return out.String()
@@ -64,7 +74,12 @@ func Key(path string) string {
 }
 
 // Inline returns a value as one line of YAML, with fields in the order of t, which may be nil.
-func Inline(value any, t *types.Type) string {
+func Inline(value any, t *types.Type) string { return writer{}.inline(value, t) }
+
+// Brief is Inline for a person to read, as [Set.Brief] is.
+func Brief(value any, t *types.Type) string { return writer{brief: true}.inline(value, t) }
+
+func (w writer) inline(value any, t *types.Type) string {
 	if t == nil {
 		t = &types.Type{}
 	}
@@ -73,20 +88,34 @@ func Inline(value any, t *types.Type) string {
 	case string:
 		return syntax.Scalar(v)
 	case []any:
-		for _, item := range v {
-			parts = append(parts, Inline(item, t.Elem))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
+		return "[" + strings.Join(w.items(v, t.Elem), ", ") + "]"
 	case map[string]any:
 		for _, name := range fieldOrder(v, t) {
 			field, _ := t.Field(name)
-			parts = append(parts, " "+syntax.Scalar(name)+": "+Inline(v[name], field.Type))
+			parts = append(parts, " "+syntax.Scalar(name)+": "+w.inline(v[name], field.Type))
 		}
 		if parts != nil {
 			return "{" + strings.Join(parts, ",") + " }"
 		}
 	}
 	return string(types.Marshal(value, nil, ""))
+}
+
+func (w writer) items(list []any, elem *types.Type) (parts []string) {
+	const mostRepeated = 3
+	for len(list) > 0 {
+		text, count := w.inline(list[0], elem), 1
+		for w.brief && count < len(list) && reflect.DeepEqual(list[count], list[0]) {
+			count++
+		}
+		if count > mostRepeated {
+			parts = append(parts, fmt.Sprintf("%d × %s", count, text))
+		} else {
+			parts = append(parts, slices.Repeat([]string{text}, count)...)
+		}
+		list = list[count:]
+	}
+	return parts
 }
 
 func fieldOrder(object map[string]any, t *types.Type) []string {

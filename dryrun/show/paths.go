@@ -50,7 +50,7 @@ func shown(f *flow.Flow, ending dryrun.Ending, withInput bool) []styled.Line {
 		lines = append(lines, styled.Lines(styled.Plain, "  ", ending.End.Error.Message)...)
 	}
 	if withInput {
-		lines = append(lines, faint("    # with the input "+answers.Inline(ending.Input, f.Input)))
+		lines = append(lines, faint("    # with the input "+answers.Brief(ending.Input, f.Input)))
 	}
 	return lines
 }
@@ -68,7 +68,7 @@ func answersAfter(above, entries []*answers.Entry) (lines []styled.Line) {
 		entries = entries[same-1:]
 	}
 	rest := &answers.Set{Entries: entries}
-	return append(lines, styled.Lines(styled.Faint, "", strings.TrimSuffix(rest.YAML("    "), "\n"))...)
+	return append(lines, styled.Lines(styled.Faint, "", strings.TrimSuffix(rest.Brief("    "), "\n"))...)
 }
 
 // failuresFromOutside gives one line to the failures of models, and one to each other node. The endings are sorted by node.
