@@ -30,7 +30,7 @@ func (s scope) address(v *syntax.Value, at string) *flow.Address {
 		return nil
 	}
 	offsets, start := v.Offsets(s.f.File), strings.Index(v.Text, v.Str())
-	address := s.resolveAddress(v.Str(), func(from, to int) source.Span { return offsets.Span(start+from, start+to) }, at)
+	address, _ := s.resolveAddress(v.Str(), func(from, to int) source.Span { return offsets.Span(start+from, start+to) }, at)
 	if address == nil {
 		s.f.unresolved++
 	}
@@ -38,7 +38,8 @@ func (s scope) address(v *syntax.Value, at string) *flow.Address {
 }
 
 // resolveAddress is address for any text. place gives the span of a part of that text.
-func (s scope) resolveAddress(text string, place func(from, to int) source.Span, at string) *flow.Address {
+// mistaken tells a name that is not there from one whose type a mistake elsewhere has hidden.
+func (s scope) resolveAddress(text string, place func(from, to int) source.Span, at string) (_ *flow.Address, mistaken bool) {
 	f := s.f
 	name, fields := splitAddress(text)
 	defer f.Mute(s.Quiet(name))()
@@ -59,16 +60,16 @@ func (s scope) resolveAddress(text string, place func(from, to int) source.Span,
 		if address.Type == nil {
 			break
 		}
-		address.Type, _ = f.Select(findings.Selection{
+		address.Type, found = f.Select(findings.Selection{
 			Of: text[:end], Type: address.Type, Name: field, Span: place(end+1, end+1+len(field)),
 			At: at, Unknown: faults.UnknownAddress, NotObject: faults.InvalidAddress,
 		})
 		end += 1 + len(field)
 	}
 	if address.Type == nil || f.Muted {
-		return nil
+		return nil, !found
 	}
-	return address
+	return address, false
 }
 
 func addressAdvice(text string) string {

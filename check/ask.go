@@ -45,6 +45,7 @@ func (a *askNode) read(f *file, n *node) {
 func (a *askNode) readOptions(f *file, list *syntax.Value, at string) {
 	before := len(f.Faults)
 	var labels []*syntax.Value
+	var texts []string
 	for i, item := range list.Items {
 		label, description := item, ""
 		if item.Kind == syntax.Map {
@@ -58,28 +59,28 @@ func (a *askNode) readOptions(f *file, list *syntax.Value, at string) {
 			}
 		}
 		labels = append(labels, label)
+		texts = append(texts, label.Str())
 		a.spec.Options = append(a.spec.Options, flow.Option{Label: label.Str(), Description: description})
 	}
 	if len(f.Faults) > before || slices.Contains(labels, nil) {
 		return
 	}
+	enum := types.Enum(f.File.At(list.Span), texts...)
+	for _, label := range labels {
+		f.RecordValue(enum, label.Str(), label.StrSpan(f.File))
+	}
 	if len(labels) < 2 || len(labels) > 4 {
 		f.Add(faults.AskOptionsCount, at, list.Span, "a card has two to four options, and this one has %d", len(labels))
 		return
 	}
-	var values []string
-	for _, label := range labels {
-		if i := slices.Index(values, label.Str()); i >= 0 {
+	for i, label := range labels {
+		if first := slices.Index(texts, label.Str()); first < i {
 			fault := f.Add(faults.AskOptionsDuplicate, at, label.Span, "the card offers %q twice", syntax.Clip(label.Str()))
-			findings.Relate(fault, f.File.At(labels[i].Span), "first offered here")
+			findings.Relate(fault, f.File.At(labels[first].Span), "first offered here")
 			return
 		}
-		values = append(values, label.Str())
 	}
-	a.labels = types.Enum(f.File.At(list.Span), values...)
-	for _, label := range labels {
-		f.RecordValue(a.labels, label.Str(), label.StrSpan(f.File))
-	}
+	a.labels = enum
 }
 
 func (a *askNode) readDefault(f *file, n *node, answer syntax.Pair) {

@@ -3,7 +3,6 @@ package check
 import (
 	"slices"
 	"sort"
-	"strings"
 	"time"
 
 	"github.com/combo-flows/combo/check/findings"
@@ -29,7 +28,7 @@ type Info struct {
 	// Conditions is the scalar of every condition and expression.
 	Conditions []*syntax.Value
 	// Refs is every name, sorted by position: in the YAML, in conditions, in
-	// headings, and in the addresses between backticks in the prose.
+	// headings, and between backticks in the prose, outside blocks of code.
 	Refs []findings.Ref
 	// Draft is set when every node has its shape and its type, so that tests can be
 	// read against the flow. It cannot run: a name that did not resolve is nil in it.
@@ -113,19 +112,4 @@ func (f *file) info(sections []syntax.Section, nodes []*flow.Node) *Info {
 		info.Draft = &flow.Flow{Name: f.result.Name, File: f.File, Input: f.input, Nodes: nodes}
 	}
 	return info
-}
-
-// recordProse records the addresses that a node's section holds between backticks.
-func (f *file) recordProse(n *node) {
-	at := n.section.Prose.Start
-	for line := range strings.Lines(f.File.At(n.section.Prose).Text()) {
-		parts := strings.Split(line, "`")
-		for i, part := range parts {
-			if start := at; i%2 == 1 && i < len(parts)-1 && isAddress(splitAddress(part)) {
-				f.before(n).resolveAddress(part, func(from, to int) source.Span { return source.Span{Start: start + from, End: start + to} }, "")
-			}
-			at += len(part) + len("`")
-		}
-		at -= len("`")
-	}
 }

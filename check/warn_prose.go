@@ -77,6 +77,29 @@ func cutAddress(s string) (address, rest string) {
 	return s[:end], s[end:]
 }
 
+// codeSpans returns the text between each pair of backticks, outside blocks of code.
+func (p *prose) codeSpans() (spans []source.Span) {
+	text := p.file.At(p.span).Text()
+	// An editor asks at every keystroke, and most sections have no block that would need the parser.
+	for _, sign := range []string{"``", "~~~", "    ", "\t", "\\`"} {
+		if strings.Contains(text, sign) {
+			return p.parsed().Inline
+		}
+	}
+	at := p.span.Start
+	for line := range strings.Lines(text) {
+		parts := strings.Split(line, "`")
+		for i, part := range parts {
+			if i%2 == 1 && i < len(parts)-1 {
+				spans = append(spans, source.Span{Start: at, End: at + len(part)})
+			}
+			at += len(part) + len("`")
+		}
+		at -= len("`")
+	}
+	return spans
+}
+
 // isCodeSpan reports whether a span is all that is between a pair of backticks.
 func (p *prose) isCodeSpan(span source.Span) bool {
 	code, found := spanAround(p.parsed().Inline, span)

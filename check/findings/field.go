@@ -27,10 +27,10 @@ func (r *Report) Select(s Selection) (*types.Type, bool) {
 	}
 	field, found := s.Type.Field(s.Name)
 	of := s.Type
-	ref := Ref{
-		Role: fieldRole(field), Name: s.Name, Span: s.Span, Decl: field.Decl, Type: field.Type, Optional: field.Optional,
-		Doc: fieldDoc(field), Choices: func() []Choice { return fieldChoices(of) },
-	}
+	ref := FieldRef(field)
+	ref.Name = s.Name
+	ref.Span = s.Span
+	ref.Choices = func() []Choice { return fieldChoices(of) }
 	r.Record(ref)
 	switch {
 	case found:
@@ -59,8 +59,20 @@ func (r *Report) Select(s Selection) (*types.Type, bool) {
 // RecordValue records a place that writes one of an enum's values. The enum may be nil.
 func (r *Report) RecordValue(enum *types.Type, value string, span source.Span) {
 	if enum != nil {
-		r.Record(Ref{Role: EnumValue, Name: value, Span: span, Decl: enum.Decl, Type: enum})
+		ref := ValueRef(enum, value)
+		ref.Span = span
+		r.Record(ref)
 	}
+}
+
+// ValueRef returns what one of an enum's values means, with no Span yet.
+func ValueRef(enum *types.Type, value string) Ref {
+	return Ref{Role: EnumValue, Name: value, Decl: enum.Decl, Type: enum}
+}
+
+// FieldRef returns what a field's name means, with no Span yet.
+func FieldRef(field types.Field) Ref {
+	return Ref{Role: fieldRole(field), Name: field.Name, Decl: field.Decl, Type: field.Type, Optional: field.Optional, Doc: fieldDoc(field)}
 }
 
 func hasField(t *types.Type, name string) bool {

@@ -91,6 +91,10 @@ func (d *Document) completeAt(cursor int, repairs ...syntax.Repair) Completions 
 		if !found || all.Items != nil && all.Span != at.typed {
 			continue
 		}
+		if all.Items == nil && at.declares() {
+			// Enter accepts what is offered, so a later guess must not offer anything in place of a new name.
+			break
+		}
 		all = Completions{at.typed, append(all.Items, d.offers(at)...)}
 		// After `==`, an enum's values lead the names that could be there too.
 		if all.Items != nil && at.repair.Opener != `"` && at.repair.Opener != "'" {
@@ -135,6 +139,19 @@ func (d *Document) offers(at site) []Completion {
 		items = append(items, at.nodeSnippets()...)
 	}
 	return items
+}
+
+// declares reports whether the user has begun a new name, such as an id, a field, a branch or an option.
+func (at site) declares() bool {
+	for _, macro := range []string{".all(", ".exists(", ".filter(", ".map("} {
+		// Until its comma is typed, a variable does not parse as one.
+		if strings.HasSuffix(at.before, macro) {
+			return true
+		}
+	}
+	decl := at.ref.Decl
+	isOwnDecl := decl.File == at.entry.File() && decl.Span.Touches(at.repair.At)
+	return isOwnDecl && at.ref.Choices == nil && at.typed.Start < at.typed.End
 }
 
 // wantsOperator reports whether the cursor is in a condition, after a whole operand.

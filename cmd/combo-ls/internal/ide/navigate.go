@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/combo-flows/combo/check"
 	"github.com/combo-flows/combo/check/findings"
@@ -82,7 +83,11 @@ func (r reading) spellingsOf(id string) (uses []Use) {
 	for _, condition := range r.info.Conditions {
 		find(condition.StrSpan(file), `(?:^|[\s(!&|=<>,[])`+word+`\.`)
 	}
-	find(r.info.Document.Body, "`"+word+"[.`]")
+	for _, code := range syntax.CodeIn(file.At(r.info.Document.Body)).Inline {
+		if strings.HasPrefix(file.At(code).Text(), id) {
+			find(code, `^`+word+`(?:$|\.(?:ok|output|error|previous|carry|ledger)\b)`)
+		}
+	}
 	return uses
 }
 
