@@ -42,6 +42,7 @@ type file struct {
 	memories    map[memoryKey]*node
 	scriptsUsed map[string]bool
 	conditions  []*syntax.Value
+	strays      []stray
 	// unresolved counts what could not be resolved so far, with or without a fault.
 	unresolved int
 }
@@ -57,6 +58,9 @@ func readFile(c *Checker, entry *catalog.Entry, recording bool) *file {
 	var fault *faults.Fault
 	f.doc, fault = entry.Parse()
 	if fault != nil {
+		if entry.IsBlank() {
+			f.offerFlow(fault)
+		}
 		f.Faults = append(f.Faults, fault)
 		return f
 	}
@@ -78,6 +82,16 @@ func readFile(c *Checker, entry *catalog.Entry, recording bool) *file {
 	defer f.Mute(values.Get("nodes") == nil)()
 	f.root = f.readSequence(nil, nodes, "nodes")
 	return f
+}
+
+// offerFlow gives the fault of a blank file the fix that writes a first flow.
+func (f *file) offerFlow(fault *faults.Fault) {
+	text := "---\nname: " + syntax.Scalar(f.result.Name) + "\ndescription: TODO\ninput: string\n" +
+		"nodes:\n  - id: look\n    agent: scout\n    reads: [input]\n---\n\n## look\nTODO: say what the agent should do with `input`.\n"
+	fault.Message = "the file holds no flow yet"
+	fault.Hint = "a flow is YAML between two `---` lines, then a `## <id>` section for each agent node"
+	fault.Fix = faults.Replace("Write a flow of one node", source.Span{End: len(f.File.Text)}, text)
+	fault.Fix.Draft = true
 }
 
 func (f *file) readName() {
@@ -109,6 +123,7 @@ func (f *file) resolve() *Result {
 	if f.doc != nil && f.Limit == nil {
 		sections := f.matchSections()
 		nodes, f.result.effects = f.resolveSequence(f.root)
+		f.explainStrays()
 		if f.Recording {
 			f.result.Info = f.info(sections, nodes)
 		}

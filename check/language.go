@@ -62,7 +62,7 @@ var Language = sync.OnceValue(func() *Grammar {
 		},
 		Common: []findings.TableKey{
 			{
-				Name: "id", Form: findings.StringForm("a name"), Required: true,
+				Name: "id", Synonyms: []string{"name"}, Form: findings.StringForm("a name"), Required: true,
 				Doc: "The node's name, unique in its file. Later nodes read its output by it.",
 			},
 			{
@@ -153,7 +153,7 @@ func agentVariants() []Variant {
 	return []Variant{
 		variant(flow.KindAgent, turn,
 			findings.TableKey{
-				Name: "agent", Form: findings.StringForm("an agent's name"),
+				Name: "agent", Synonyms: []string{"subagent"}, Form: findings.StringForm("an agent's name"),
 				Doc: "Runs one turn of this agent. The prompt is the `## <id>` section of the body.",
 			}),
 		variant(flow.KindAgent, turn,
@@ -195,7 +195,7 @@ func blockVariants() []Variant {
 	return []Variant{
 		variant(flow.KindChoice, nil,
 			findings.TableKey{
-				Name: "choice", Form: findings.ListForm("a list of one case or more", 1),
+				Name: "choice", Synonyms: []string{"switch", "cases"}, Form: findings.ListForm("a list of one case or more", 1),
 				Doc: "Runs the first case whose `when` holds.",
 			},
 			findings.TableKey{
@@ -214,7 +214,10 @@ func blockVariants() []Variant {
 				Doc: "Runs `do` once for each of these strings.",
 			}),
 		variant(flow.KindMap, each,
-			findings.TableKey{Name: "map-from", Form: addressForm(), Doc: "Runs `do` once for each item of the list at this address."},
+			findings.TableKey{
+				Name: "map-from", Synonyms: []string{"for-each", "for_each", "foreach"}, Form: addressForm(),
+				Doc: "Runs `do` once for each item of the list at this address.",
+			},
 			findings.TableKey{
 				Name: "max", Synonyms: []string{"max-iterations", "max_iterations", "limit"},
 				Form: findings.CountForm(1), Required: true, Fill: "5", Draft: true,
@@ -222,7 +225,7 @@ func blockVariants() []Variant {
 			}),
 		variant(flow.KindLoop, []findings.TableKey{ledger},
 			findings.TableKey{
-				Name: "loop", Form: conditionForm(),
+				Name: "loop", Synonyms: []string{"until"}, Form: conditionForm(),
 				Doc: "Repeats `do` until this condition holds. It is tested after each iteration.",
 			},
 			findings.TableKey{
@@ -261,7 +264,7 @@ func worldVariants() []Variant {
 			}),
 		variant(flow.KindRun, shared,
 			findings.TableKey{
-				Name: "run", Form: command,
+				Name: "run", Synonyms: []string{"command", "cmd", "script", "bash", "sh", "exec"}, Form: command,
 				Doc: "Runs a script by its `#!` line, or else a line with bash, and gives its stdout. A non-zero exit fails the node as `exit`.",
 			},
 			findings.TableKey{
@@ -279,7 +282,10 @@ func worldVariants() []Variant {
 				Doc: "Commits the run's changes on its own branch, with the message at this address.",
 			}),
 		variant(flow.KindCall, nil,
-			findings.TableKey{Name: "flow", Form: findings.StringForm("a flow's name"), Doc: "Runs another flow, and gives its output."},
+			findings.TableKey{
+				Name: "flow", Synonyms: []string{"call", "subflow", "workflow"}, Form: findings.StringForm("a flow's name"),
+				Doc: "Runs another flow, and gives its output.",
+			},
 			findings.TableKey{
 				Name: "input", Form: addressForm(), Required: true, Fill: "input", Draft: true,
 				Doc: "The address of the value that the other flow starts with.",
@@ -304,7 +310,7 @@ func askVariants() []Variant {
 	return []Variant{
 		variant(flow.KindAsk, question,
 			findings.TableKey{
-				Name: "ask", Form: findings.StringForm("a question"),
+				Name: "ask", Synonyms: []string{"question"}, Form: findings.StringForm("a question"),
 				Doc: "Asks the person: a card with `options`, a yes or no with `confirm`, else a free text.",
 			}),
 		variant(flow.KindAsk, question,

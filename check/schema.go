@@ -62,6 +62,8 @@ func (r schemaReader) short(entry syntax.Pair, at string, depth int) *types.Type
 		return r.named(v, at)
 	case v.Kind == syntax.Map && v.Get(longKey) != nil:
 		return r.wrapped(v, at, depth)
+	case isBareJSONSchema(v):
+		r.unwrapped(v, at)
 	case v.Kind == syntax.List && len(v.Items) != 1:
 		r.invalid(at, v.Span, "a list holds exactly one schema, that of its items").Hint = "for one of a few values, write `a | b`"
 	case v.Kind != syntax.List && len(v.Pairs) == 0:

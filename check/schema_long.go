@@ -6,6 +6,7 @@ import (
 	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/syntax"
 	"github.com/combo-flows/combo/check/types"
+	"github.com/combo-flows/combo/faults"
 )
 
 // longKey introduces the long notation, a subset of JSON Schema that stops at its first problem.
@@ -25,7 +26,12 @@ func (r schemaReader) wrapped(v *syntax.Value, at string, depth int) *types.Type
 			return nil
 		}
 	}
-	return r.long(v.Pairs[0], schemaPlace(at, longKey), depth)
+	before := len(r.Faults)
+	t := r.long(v.Pairs[0], schemaPlace(at, longKey), depth)
+	if len(r.Faults) > before {
+		r.offerTidying(r.Faults[before], v.Pairs[0].Value)
+	}
+	return t
 }
 
 func (r schemaReader) long(entry syntax.Pair, at string, depth int) *types.Type {
@@ -62,10 +68,16 @@ func (r schemaReader) knownKeywords(v *syntax.Value, at string) bool {
 			Choices: findings.Choices(findings.Key, names...),
 		}
 		r.Record(ref)
-		if !slices.Contains(names, ref.Name) {
-			r.Suggest(r.invalid(at, pair.Key.Span, "`%s` is not among the JSON Schema keywords that a flow may use", syntax.Clip(ref.Name)), ref)
-			return false
+		if slices.Contains(names, ref.Name) {
+			continue
 		}
+		fault := r.invalid(at, pair.Key.Span, "`%s` is not among the JSON Schema keywords that a flow may use", syntax.Clip(ref.Name))
+		if isConstraint(ref.Name) {
+			r.offerRemoval(fault, v, pair)
+		} else {
+			r.Suggest(fault, ref)
+		}
+		return false
 	}
 	return true
 }
@@ -73,7 +85,13 @@ func (r schemaReader) knownKeywords(v *syntax.Value, at string) bool {
 func (r schemaReader) validType(entry syntax.Pair, at string) bool {
 	pair, found := entry.Value.Pair("type")
 	if !found {
-		r.invalid(schemaPlace(at, "type"), entry.Key.Span, "a JSON Schema needs `type`").Hint = "write " + findings.Alternatives(longTypes, "`")
+		fault := r.invalid(schemaPlace(at, "type"), entry.Key.Span, "a JSON Schema needs `type`")
+		fault.Hint = "write " + findings.Alternatives(longTypes, "`")
+		for _, keyword := range schemaKeywords {
+			if added := "type: " + keyword.owner; keyword.owner != "" && entry.Value.Get(keyword.name) != nil {
+				fault.Fix = &faults.Fix{Title: "Add `" + added + "`", Edits: []faults.Edit{syntax.AddPair(r.File, entry.Value, added)}}
+			}
+		}
 		return false
 	}
 	ref := findings.Ref{

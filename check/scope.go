@@ -101,6 +101,7 @@ func (s scope) Resolve(name string, span source.Span, code faults.Code, at strin
 	default:
 		s.f.Suggest(fault, ref)
 	}
+	s.noteStray(name, fault)
 	return ref, false
 }
 

@@ -107,6 +107,9 @@ func (f *file) readOwn(n *node, key string, check func(pair syntax.Pair)) {
 // readBody reads the sequence under one of the node's keys.
 func (f *file) readBody(n *node, key string) {
 	defer f.Mute(n.guessed(key))()
+	if body := n.mapping.Get(key); body != nil && body.Kind == syntax.Null {
+		f.hintAtIndenting(n, key)
+	}
 	f.readSequence(n, n.values.Get(key), n.at(key))
 }
 

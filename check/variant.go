@@ -93,26 +93,68 @@ func (f *file) findVariant(n *node, missingAt source.Span) bool {
 	return false
 }
 
+// guessVariant reports a node that no key gives a kind, at the key that was probably meant to.
 func (f *file) guessVariant(n *node, missingAt source.Span) {
 	variants := Language().Variants
-	var names []string
-	for _, v := range variants {
-		names = append(names, v.Key().Name)
-	}
 	fault := f.Add(faults.NodeKind, n.path, missingAt, "this node does not say what it does")
-	// There are more kinds than [findings.Alternatives] would name.
-	last := len(names) - 1
-	fault.Hint = "give it `" + strings.Join(names[:last], "`, `") + "` or `" + names[last] + "`"
+	fault.Hint = "give it " + kindsThatFit(n.mapping)
 	for _, pair := range n.mapping.Pairs {
-		isKey := slices.ContainsFunc(variants, func(v Variant) bool { return v.has(pair.Key.Text) })
-		if meant, found := faults.Nearest(pair.Key.Text, names); found && !isKey {
-			n.variant = &variants[slices.Index(names, meant)]
-			fault.Span, fault.Message = pair.Key.Span, "`"+pair.Key.Text+"` is not a kind of node"
+		key := pair.Key.Text
+		if slices.ContainsFunc(variants, func(v Variant) bool { return v.has(key) }) {
+			continue
+		}
+		n.variant = variantMeantBy(key)
+		if n.variant != nil {
+			meant := n.variant.Key().Name
+			fault.Span, fault.Message = pair.Key.Span, "`"+key+"` is not a kind of node"
 			fault.Hint = "did you mean `" + meant + "`?"
 			fault.Fix = faults.ChangeTo(pair.Key.Span, meant)
 			return
 		}
+		if fault.Span == missingAt {
+			fault.Span, fault.Message = pair.Key.Span, "this node does not say what it does: `"+syntax.Clip(key)+"` is not a kind of node"
+		}
+		if key == "prompt" || key == "instructions" {
+			fault.Hint = "give it `agent`, and put its prompt in the body, under `## <id>`"
+		}
 	}
+}
+
+// variantMeantBy returns the variant whose key a word misspells, or is another tool's name for, or nil.
+func variantMeantBy(word string) *Variant {
+	variants := Language().Variants
+	var names []string
+	for i, v := range variants {
+		if slices.Contains(v.Key().Synonyms, word) {
+			return &variants[i]
+		}
+		names = append(names, v.Key().Name)
+	}
+	if meant, found := faults.Nearest(word, names); found {
+		return &variants[slices.Index(names, meant)]
+	}
+	return nil
+}
+
+// kindsThatFit names the variants that take all the keys of a mapping, or else every variant.
+func kindsThatFit(mapping *syntax.Value) string {
+	var all, fitting []string
+	for _, v := range Language().Variants {
+		name := "`" + v.Key().Name + "`"
+		all = append(all, name)
+		if !slices.ContainsFunc(mapping.Pairs, func(pair syntax.Pair) bool { return !v.has(pair.Key.Text) }) {
+			fitting = append(fitting, name)
+		}
+	}
+	if fitting == nil {
+		fitting = all
+	}
+	// There are more kinds than [findings.Alternatives] would name.
+	last := len(fitting) - 1
+	if last == 0 {
+		return fitting[0]
+	}
+	return strings.Join(fitting[:last], ", ") + " or " + fitting[last]
 }
 
 // takes reports whether the node's other keys leave room for one that its variant has.

@@ -104,6 +104,11 @@ func (e *Entry) IsNote() bool {
 	return false
 }
 
+// IsBlank reports whether the file can be read, and holds at most the rules of an empty frontmatter.
+func (e *Entry) IsBlank() bool {
+	return e.text().err == nil && strings.Trim(e.File().Text, "- \t\r\n") == ""
+}
+
 // WithText returns the same file with other text, such as an editor's.
 func (e *Entry) WithText(text string) *Entry { return e.Edited(text, nil) }
 

@@ -35,6 +35,15 @@ func items(list *Expr, elem *types.Type) side {
 }
 
 func (t *typer) comparison(e *Expr) bool {
+	before := len(t.Faults)
+	sound := t.sidesCompare(e)
+	if !sound {
+		t.explainBareWords(e, t.Faults[before:])
+	}
+	return sound
+}
+
+func (t *typer) sidesCompare(e *Expr) bool {
 	t.value(e.Args[0])
 	left, right := whole(e.Args[0]), side{}
 	if e.Op == In {

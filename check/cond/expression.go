@@ -180,7 +180,7 @@ func offerString(fault *faults.Fault, v *syntax.Value) {
 	text := v.Str()
 	isWords := text != "" && !strings.ContainsAny(strings.TrimRight(text, ".!?"), ".()[]{}\"'\\+=<>&|!?$\r\n")
 	// Without YAML's quotes, a word that is near a name, or is that of a node out of reach, is more likely that name.
-	isName := v.Style == syntax.Plain && (fault.Fix != nil || fault.Related != nil)
+	isName := v.Style == syntax.Plain && (fault.Fix != nil || fault.Related != nil || text == "item")
 	if !isWords || isName || v.Style == syntax.Block {
 		return
 	}

@@ -43,17 +43,21 @@ func (t *typer) condition(tree *Expr) bool {
 // refuse reports a mistake of syntax, and still records the names that are there.
 func (t *typer) refuse(m *mistake, text string, tokens []token) {
 	restore := t.Mute(true)
+	var paths []*Expr
 	for i := 0; i < len(tokens); i++ {
 		if tokens[i].kind != word || i > 0 && tokens[i-1].kind == "." {
 			continue
 		}
 		name := tokens[i].span
+		start := name.Start
 		path := &Expr{Op: Name, Name: text[name.Start:name.End], name: name}
 		for ; i+2 < len(tokens) && tokens[i+1].kind == "." && tokens[i+2].kind == word; i += 2 {
 			name = tokens[i+2].span
 			path = &Expr{Op: Select, Args: []*Expr{path}, Name: text[name.Start:name.End], name: name}
 		}
 		t.typeOf(path)
+		path.Text = text[start:name.End]
+		paths = append(paths, path)
 	}
 	restore()
 	if t.quiet {
@@ -63,6 +67,9 @@ func (t *typer) refuse(m *mistake, text string, tokens []token) {
 	fault.Hint = t.reword(m.hint)
 	if m.instead != "" {
 		fault.Fix = faults.ChangeTo(fault.Span, m.instead)
+	}
+	for _, path := range paths {
+		t.explainBareValue(fault, text, path)
 	}
 }
 

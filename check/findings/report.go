@@ -160,3 +160,12 @@ func Relate(fault *faults.Fault, at source.Location, message string) {
 		fault.Related = append(fault.Related, faults.Related{Message: message, Location: at})
 	}
 }
+
+// ShareCause gives the fault of something missing the hint and the fix of the misspelling that left it out.
+func ShareCause(missing, misspelt *faults.Fault) {
+	missing.Hint = "`" + syntax.Clip(misspelt.Text()) + "` is probably meant as that"
+	missing.Fix = misspelt.Fix
+	if missing.Span != misspelt.Span {
+		Relate(missing, misspelt.Location, "it is here")
+	}
+}

@@ -70,7 +70,7 @@ func At(at, key string) string {
 // an editor can still see into its value.
 func (t Table) Read(r *Report, mapping *syntax.Value, at string) (values, guessed Values) {
 	values = make(Values, 0, min(len(mapping.Pairs), len(t.Keys)))
-	var misspelt []string
+	var misspelt map[string]*faults.Fault
 	for _, pair := range mapping.Pairs {
 		key, known := t.find(pair.Key.Text)
 		if r.Recording {
@@ -79,8 +79,13 @@ func (t Table) Read(r *Report, mapping *syntax.Value, at string) (values, guesse
 		switch {
 		case t.Intercept != nil && t.Intercept(pair):
 		case !known:
-			if meant, ok := t.find(t.unknown(r, mapping, pair, at)); ok {
-				misspelt = append(misspelt, meant.Name)
+			fault := r.Add(faults.UnknownKey, At(at, pair.Key.Text), pair.Key.Span, "%s has no key `%s`", t.What, syntax.Clip(pair.Key.Text))
+			name := t.explainUnknown(r, fault, mapping, pair)
+			if meant, ok := t.find(name); ok {
+				if misspelt == nil {
+					misspelt = map[string]*faults.Fault{}
+				}
+				misspelt[meant.Name] = fault
 				if meant.Form.Fits(pair.Value) {
 					renamed := *pair.Key
 					renamed.Text = meant.Name
@@ -93,7 +98,7 @@ func (t Table) Read(r *Report, mapping *syntax.Value, at string) (values, guesse
 	}
 	for _, key := range t.Keys {
 		if key.Required && mapping.Get(key.Name) == nil {
-			t.missing(r, mapping, key, at, !slices.Contains(misspelt, key.Name))
+			t.missing(r, mapping, key, at, misspelt[key.Name])
 		}
 	}
 	return values, guessed
@@ -123,10 +128,9 @@ func (t Table) ref(r *Report, mapping *syntax.Value, pair syntax.Pair, key Table
 	}
 }
 
-// unknown reports a key that the table lacks, and returns the one that it misspells, if any.
-func (t Table) unknown(r *Report, mapping *syntax.Value, pair syntax.Pair, at string) string {
+// explainUnknown adds to the fault of a key that the table lacks, and returns the one that it misspells, if any.
+func (t Table) explainUnknown(r *Report, fault *faults.Fault, mapping *syntax.Value, pair syntax.Pair) string {
 	name := pair.Key.Text
-	fault := r.Add(faults.UnknownKey, At(at, name), pair.Key.Span, "%s has no key `%s`", t.What, syntax.Clip(name))
 	for _, key := range t.Keys {
 		if slices.Contains(key.Synonyms, name) && mapping.Get(key.Name) == nil {
 			fault.Hint = "here that is `" + key.Name + "`"
@@ -147,7 +151,8 @@ func (t Table) unknown(r *Report, mapping *syntax.Value, pair syntax.Pair, at st
 	return r.Suggest(fault, t.ref(r, mapping, pair, TableKey{}))
 }
 
-func (t Table) missing(r *Report, mapping *syntax.Value, key TableKey, at string, fixable bool) {
+// missing reports a required key. misspelt is the fault of the key that was meant as it, or nil.
+func (t Table) missing(r *Report, mapping *syntax.Value, key TableKey, at string, misspelt *faults.Fault) {
 	span := t.Missing
 	if span == (source.Span{}) {
 		span = mapping.Span
@@ -156,8 +161,12 @@ func (t Table) missing(r *Report, mapping *syntax.Value, key TableKey, at string
 		}
 	}
 	fault := r.Add(cmp.Or(key.IfMissing, faults.MissingKey), At(at, key.Name), span, "%s needs `%s`", t.What, key.Name)
+	if misspelt != nil {
+		ShareCause(fault, misspelt)
+		return
+	}
 	fault.Hint = "`" + key.Name + "` takes " + key.Form.Wants
-	if entry := key.Name + ": " + key.Fill; key.Fill != "" && fixable {
+	if entry := key.Name + ": " + key.Fill; key.Fill != "" {
 		fault.Fix = &faults.Fix{Title: "Add `" + entry + "`", Edits: []faults.Edit{syntax.AddPair(r.File, mapping, entry)}, Draft: key.Draft}
 	}
 }

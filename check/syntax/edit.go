@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -46,15 +45,26 @@ func AddPair(file *source.File, mapping *Value, entry string) faults.Edit {
 
 // RemovePair returns the fix that takes an entry out of a mapping of file that has others.
 func RemovePair(file *source.File, mapping *Value, pair Pair) *faults.Fix {
-	span, i := pair.Span(), slices.Index(mapping.Pairs, pair)
-	switch {
-	case i == 0 && len(mapping.Pairs) > 1:
-		// The next key takes its place, which may be after a `- ` or a `{`.
-		span.End = mapping.Pairs[1].Key.Span.Start
-	case mapping.Style == Block:
-		span = source.Span{Start: file.Line(file.LineOf(span.Start) - 1).End, End: file.Line(file.LineOf(span.End)).End}
-	case i > 0:
-		span.Start = mapping.Pairs[i-1].Value.Span.End
+	edits := RemovePairs(file, mapping, func(other Pair) bool { return other == pair })
+	return &faults.Fix{Title: "Remove `" + Clip(pair.Key.Text) + "`", Edits: edits}
+}
+
+// RemovePairs returns the edits that take some entries out of a mapping of file that has others.
+func RemovePairs(file *source.File, mapping *Value, unwanted func(Pair) bool) (edits []faults.Edit) {
+	for i, pair := range mapping.Pairs {
+		span := pair.Span()
+		switch noneKept := len(edits) == i; {
+		case !unwanted(pair):
+			continue
+		case noneKept && i+1 < len(mapping.Pairs):
+			// The next key takes its place, which may be after a `- ` or a `{`.
+			span.End = mapping.Pairs[i+1].Key.Span.Start
+		case mapping.Style == Block:
+			span = source.Span{Start: file.Line(file.LineOf(span.Start) - 1).End, End: file.Line(file.LineOf(span.End)).End}
+		case i > 0:
+			span.Start = mapping.Pairs[i-1].Value.Span.End
+		}
+		edits = append(edits, faults.Edit{Span: span})
 	}
-	return faults.Replace("Remove `"+Clip(pair.Key.Text)+"`", span, "")
+	return edits
 }

@@ -22,8 +22,7 @@ func explain(file *source.File, part source.Span, line int, err error) *faults.F
 		}
 	}
 	if strings.Contains(problem, "did not find expected") || strings.Contains(problem, "not allowed in this context") {
-		return l.fault(l.content, "this line does not fit the lines above it: "+problem,
-			"line it up with the other keys or items of its block")
+		return l.fault(l.content, "this line does not fit the lines above it", "line it up with the other keys or items of its block")
 	}
 	return l.fault(l.content, "this is not valid YAML: "+problem, "")
 }

@@ -63,6 +63,24 @@ func (d *Document) FencedHeadings() map[string]source.Span {
 	return headings
 }
 
+// NearHeadings returns, by lower-case name, the lines outside fences that look like a heading and
+// start no section, such as `### name`, `# name` and `##name`. Each has no Prose.
+func (d *Document) NearHeadings() map[string][]Section {
+	headings := map[string][]Section{}
+	fenced := d.fencedLines()
+	for number := d.File.LineOf(d.Body.Start); number <= d.File.Lines(); number++ {
+		line := d.File.Line(number)
+		text := d.File.At(line).Text()
+		if fenced[line.Start] || strings.HasPrefix(text, marker) || !strings.HasPrefix(strings.TrimSpace(text), "#") {
+			continue
+		}
+		name := strings.Trim(text, "#`: \t\u00a0")
+		lower := strings.ToLower(name)
+		headings[lower] = append(headings[lower], Section{Name: name, Heading: line})
+	}
+	return headings
+}
+
 // fenceParser knows only fences and paragraphs, so that no other construct can hide a heading.
 var fenceParser = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(parser.WithBlockParsers(

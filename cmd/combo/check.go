@@ -176,8 +176,15 @@ func (f findings) verdict(list []faults.Fault, fixing bool) []styled.Line {
 		return []styled.Line{styled.New(styled.Good, "✓ ").Add(styled.Plain, "no fault in "+what)}
 	}
 	advice := "`combo explain " + string(list[0].Code) + "` gives the rule"
-	if fixable := slices.DeleteFunc(slices.Clone(list), func(f faults.Fault) bool { return !faults.Fixable(f) }); len(fixable) > 0 && !fixing {
-		advice += ", and --fix makes " + styled.Count(len(fixable), "repair")
+	// Two faults may share one fix.
+	repairs := map[*faults.Fix]bool{}
+	for _, fault := range list {
+		if faults.Fixable(fault) {
+			repairs[fault.Fix] = true
+		}
+	}
+	if len(repairs) > 0 && !fixing {
+		advice += ", and --fix makes " + styled.Count(len(repairs), "repair")
 	}
 	mark := styled.New(styled.Bad, "✗ ")
 	if f.OK {
