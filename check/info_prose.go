@@ -17,41 +17,37 @@ func (f *file) recordProse(n *node) {
 	text := &prose{file: f.File, span: source.Span{Start: n.section.Heading.End, End: n.section.Prose.End}}
 	var parts vocabulary
 	for _, span := range text.codeSpans() {
-		written := f.File.At(span).Text()
-		address, resolves := f.proseAddress(n, span)
-		if resolves && n.readsFrom(address[0].Name) {
-			f.Refs = append(f.Refs, address...)
+		before := len(f.Refs)
+		resolves := f.recordAddress(n, span)
+		if resolves && n.readsFrom(f.Refs[before].Name) {
 			continue
 		}
 		if parts == nil {
 			parts = f.vocabularyOf(n)
 		}
 		// A field of the node's own is likelier to be meant than a node that it does not read.
-		if refs := parts.find(written, span.Start); refs != nil {
-			address = refs
+		if refs := parts.find(f.File.At(span).Text(), span.Start); refs != nil {
+			f.Refs = append(f.Refs[:before], refs...)
 		}
-		f.Refs = append(f.Refs, address...)
 	}
 }
 
-// proseAddress returns the names of the address in a span. If it does not resolve, as
-// `report.md` does not, they mean nothing and only say what could be written in their place.
-func (f *file) proseAddress(n *node, span source.Span) (refs []findings.Ref, resolves bool) {
+// recordAddress records the names of the address in a span, and reports whether it resolves. If it
+// does not, like `report.md`, they mean nothing and only say what could be written in their place.
+func (f *file) recordAddress(n *node, span source.Span) bool {
 	written := f.File.At(span).Text()
 	if !isAddress(splitAddress(written)) {
-		return nil, false
+		return false
 	}
 	before := len(f.Refs)
 	place := func(from, to int) source.Span { return source.Span{Start: span.Start + from, End: span.Start + to} }
 	_, mistaken := f.before(n).resolveAddress(written, place, "")
-	refs = slices.Clone(f.Refs[before:])
-	f.Refs = f.Refs[:before]
 	if mistaken {
-		for i, ref := range refs {
-			refs[i] = findings.Ref{Role: ref.Role, Name: ref.Name, Span: ref.Span, Choices: ref.Choices}
+		for i, ref := range f.Refs[before:] {
+			f.Refs[before+i] = findings.Ref{Role: ref.Role, Name: ref.Name, Span: ref.Span, Choices: ref.Choices}
 		}
 	}
-	return refs, !mistaken
+	return !mistaken
 }
 
 // readsFrom reports whether an address under the node's `reads` starts with a name.
@@ -62,57 +58,54 @@ func (n *node) readsFrom(name string) bool {
 	})
 }
 
-// vocabulary gives what a bare word means in a section. A word that could mean two things has the zero Ref.
-type vocabulary map[string]findings.Ref
+// vocabulary is the types whose fields and enum values a section may name by a bare word, in levels.
+// What the node gives comes before what it reads, and an outer type before those nested in it.
+type vocabulary [][]*types.Type
 
-// vocabularyOf returns the declared fields and enum values of what a node gives, and then of what it reads.
 func (f *file) vocabularyOf(n *node) vocabulary {
-	// A type's unfolded size can be exponential.
-	const mostParts = 200
 	var read []*types.Type
 	for _, address := range n.items("reads") {
 		read = append(read, f.before(n).typeOfAddress(address.Str()))
 	}
-	words := vocabulary{}
-	for _, level := range [][]*types.Type{{f.outputOf(n)}, read} {
-		// An outer name hides one that is nested deeper.
-		for seen := 0; len(level) > 0 && seen < mostParts; {
-			level = level[:min(len(level), mostParts)]
-			seen += len(level)
-			level = words.add(level, mostParts)
-		}
-	}
-	return words
+	return vocabulary{}.with([]*types.Type{f.outputOf(n)}).with(read)
 }
 
-// add takes in the words of some types, up to most of each, and returns the types of their fields.
-func (v vocabulary) add(level []*types.Type, most int) (next []*types.Type) {
-	added := map[string]bool{}
-	add := func(ref findings.Ref) {
-		known, taken := v[ref.Name]
-		switch {
-		case ref.Decl.File == nil:
-		case !taken:
-			v[ref.Name] = ref
-			added[ref.Name] = true
-		case added[ref.Name] && known.Decl != ref.Decl:
-			v[ref.Name] = findings.Ref{}
+// with adds a level, whose types may be nil, and then those of its fields.
+func (v vocabulary) with(level []*types.Type) vocabulary {
+	// A type's unfolded size can be exponential.
+	for budget := 100; len(level) > 0 && budget > 0; {
+		level = level[:min(len(level), budget)]
+		budget -= len(level)
+		var next []*types.Type
+		for i := range level {
+			level[i] = itemsOf(level[i])
+			for j := 0; level[i] != nil && j < len(level[i].Fields) && len(next) < budget; j++ {
+				next = append(next, level[i].Fields[j].Type)
+			}
+		}
+		v = append(v, level)
+		level = next
+	}
+	return v
+}
+
+// meaning returns what a word means in the first level that declares it. It is the zero Ref if that is nothing, or two things.
+func (v vocabulary) meaning(word string) (found findings.Ref) {
+	for _, level := range v {
+		for _, t := range level {
+			switch ref := partOf(t, word); {
+			case ref.Decl.File == nil:
+			case found.Decl.File != nil && found.Decl != ref.Decl:
+				return findings.Ref{}
+			default:
+				found = ref
+			}
+		}
+		if found.Decl.File != nil {
+			break
 		}
 	}
-	for _, t := range level {
-		t = itemsOf(t)
-		if t == nil {
-			continue
-		}
-		for _, value := range t.Values[:min(len(t.Values), most)] {
-			add(findings.ValueRef(t, value))
-		}
-		for _, field := range t.Fields[:min(len(t.Fields), most)] {
-			add(findings.FieldRef(field))
-			next = append(next, field.Type)
-		}
-	}
-	return next
+	return found
 }
 
 // itemsOf returns the type inside any lists. t may be nil.
@@ -129,17 +122,17 @@ func (v vocabulary) find(text string, at int) (refs []findings.Ref) {
 		ref.Span = source.Span{Start: at + from, End: at + from + len(ref.Name)}
 		return ref
 	}
-	if word := strings.Trim(text, `"`); v[word].Role == findings.EnumValue {
-		return []findings.Ref{placed(v[word], strings.Index(text, word))}
+	if whole := v.meaning(strings.Trim(text, `"`)); whole.Decl.File != nil {
+		return []findings.Ref{placed(whole, strings.Index(text, whole.Name))}
 	}
 	path, value, _ := strings.Cut(text, ": ")
 	var inside *types.Type
 	from := 0
 	for step := range strings.SplitSeq(path, ".") {
 		name := strings.TrimSuffix(step, "[]")
-		ref := v[name]
-		if from > 0 {
-			ref = fieldOf(inside, name)
+		ref := partOf(inside, name)
+		if from == 0 {
+			ref = v.meaning(name)
 		}
 		if ref.Decl.File == nil || ref.Role == findings.EnumValue {
 			return nil
@@ -148,16 +141,19 @@ func (v vocabulary) find(text string, at int) (refs []findings.Ref) {
 		inside = itemsOf(ref.Type)
 		from += len(step) + len(".")
 	}
-	if word := strings.Trim(value, `"`); inside != nil && inside.Kind == types.KindEnum && inside.Has(word) {
-		refs = append(refs, placed(findings.ValueRef(inside, word), strings.LastIndex(text, word)))
+	if given := partOf(inside, strings.Trim(value, `"`)); given.Role == findings.EnumValue {
+		refs = append(refs, placed(given, strings.LastIndex(text, given.Name)))
 	}
 	return refs
 }
 
-// fieldOf returns the zero Ref when t, which may be nil, has no such field.
-func fieldOf(t *types.Type, name string) findings.Ref {
-	if t == nil {
+// partOf returns the field or the enum value of t that has a name, or else a Ref with no Decl. t may be nil.
+func partOf(t *types.Type, name string) findings.Ref {
+	switch {
+	case t == nil:
 		return findings.Ref{}
+	case t.Kind == types.KindEnum && t.Has(name):
+		return findings.ValueRef(t, name)
 	}
 	field, _ := t.Field(name)
 	return findings.FieldRef(field)
