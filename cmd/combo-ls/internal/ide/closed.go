@@ -1,58 +1,106 @@
 package ide
 
 import (
-	"cmp"
 	"context"
-	"hash/maphash"
 	"io/fs"
+	"maps"
 	"path/filepath"
-	"sync"
+	"slices"
 
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/faults"
+	"github.com/combo-flows/combo/faults/source"
 )
 
-// ClosedFaults returns the faults of the files that are not open, in each project
-// that has one open: a list for each file that has any. It also brings the index
-// up to date. It checks a flow again only when that, or something it names, has changed.
-func (s *Snapshot) ClosedFaults(ctx context.Context) ([][]faults.Fault, error) {
-	scans, err := s.scansFrom(ctx, nil)
-	var all [][]faults.Fault
-	closed := func(entry *catalog.Entry) bool {
-		return entry.Folder.Origin == catalog.Project && s.Buffer(entry.Path) == nil
+// ClosedFaults returns the faults of the files that have no [Document], by path: in the projects of the editor's
+// folders, and in each one that has a file open. It also brings the index up to date. It checks a flow again
+// only when that, or something it names, has changed. It fails only when ctx ends.
+func (s *Snapshot) ClosedFaults(ctx context.Context) (map[string][]faults.Fault, error) {
+	all := map[string][]faults.Fault{}
+	var scanned []*view
+	for _, d := range s.startsOfScans(all) {
+		if slices.ContainsFunc(scanned, func(v *view) bool { return sameFolders(v, d.view) }) {
+			continue
+		}
+		scanned = append(scanned, d.view)
+		// The only other error is a folder that cannot be listed, which the start of the scan has met and reported.
+		if sc, err := s.newScan(ctx, d); err == nil {
+			sc.addClosedFaults(ctx, all)
+		}
 	}
-	for _, sc := range scans {
-		for _, a := range sc.view.checker.Catalog.Agents() {
-			for ; a != nil; a = a.Shadows {
-				if closed(a.Entry) && len(a.Faults) > 0 {
-					all = append(all, a.Faults)
-				}
+	maps.DeleteFunc(all, func(_ string, list []faults.Fault) bool { return len(list) == 0 })
+	return all, ctx.Err()
+}
+
+// startsOfScans returns the open documents, after one that stands for the `.pi` of each of the editor's folders.
+// It adds a fault for a folder whose project cannot be opened.
+func (s *Snapshot) startsOfScans(all map[string][]faults.Fault) (starts []*Document) {
+	for _, folder := range s.Settings.Folders {
+		file := source.NewFile(filepath.Join(folder, ".pi"), "")
+		v, err := s.locatedView(file.Path)
+		if err != nil {
+			all[file.Path] = []faults.Fault{{Message: "this project cannot be checked: " + err.Error(), Location: file.At(source.Span{})}}
+			continue
+		}
+		starts = append(starts, &Document{&analysis{File: file, view: v}, &Buffer{File: file}, s})
+	}
+	for _, path := range s.Open() {
+		// A file that cannot be checked says so itself.
+		if d, _ := s.Document(path); d != nil {
+			starts = append(starts, d)
+		}
+	}
+	return starts
+}
+
+// addClosedFaults checks what `combo check` does. A file that is in all already keeps the faults of the earlier scan.
+func (sc *scan) addClosedFaults(ctx context.Context, all map[string][]faults.Fault) {
+	wanted := func(path string) bool {
+		_, known := all[path]
+		d, err := sc.snapshot.Document(path)
+		return !known && d == nil && err == nil && ctx.Err() == nil
+	}
+	for _, a := range sc.view.checker.Catalog.Agents() {
+		for ; a != nil; a = a.Shadows {
+			if a.Origin == catalog.Project && wanted(a.Entry.Path) {
+				all[a.Entry.Path] = a.Faults
 			}
 		}
-		for _, file := range sc.flows {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			if closed(file.entry) && len(sc.faultsOf(file)) > 0 {
-				all = append(all, file.faults)
-			}
-		}
-		all = append(all, sc.faultsOfTests(ctx)...)
 	}
-	return all, cmp.Or(err, ctx.Err())
+	for _, file := range sc.flows {
+		if file.entry.Folder.Origin == catalog.Project && wanted(file.entry.Path) {
+			all[file.entry.Path] = sc.faultsOf(file)
+		}
+	}
+	for _, path := range sc.ownTests() {
+		if wanted(path) {
+			all[path] = sc.faultsOfTests(path)
+		}
+	}
+	pipelines, _ := sc.view.project.Pipelines() // a folder that cannot be listed holds nothing that could run
+	for _, old := range pipelines {
+		if wanted(old.Entry.Path) {
+			all[old.Entry.Path] = old.Faults
+		}
+	}
 }
 
 func (sc *scan) faultsOf(file *scanned) []faults.Fault {
-	now := sc.fingerprintOfFlow(file)
-	if file.checkedAt == now {
+	if file.checkedAt == sc.fingerprintOfFlow(file) {
 		return file.faults
 	}
+	if file.fresh == nil {
+		// What a flow names can depend on other files, as when it takes its agents from a callee's enum.
+		sc.snapshot.index.Delete(file.entry.Path)
+		*file = *sc.summarise(file.entry)
+	}
 	checked := *file.summary
-	checked.checkedAt = now
+	checked.checkedAt = sc.fingerprintOfFlow(file)
 	if file.fresh != nil {
 		checked.faults = *file.fresh
 	} else {
+		// A request has summarised it meanwhile.
 		checked.faults = sc.snapshot.withMissingScripts(sc.view.checker.Entry(file.entry), sc.view.project.ScriptRoot())
 	}
 	file.summary = &checked
@@ -60,69 +108,29 @@ func (sc *scan) faultsOf(file *scanned) []faults.Fault {
 	return file.faults
 }
 
-// faultsOfTests checks the project's test files that are not open. One whose flow has faults says nothing.
-func (sc *scan) faultsOfTests(ctx context.Context) (all [][]faults.Fault) {
+// ownTests returns the paths of the project's test files.
+func (sc *scan) ownTests() (paths []string) {
 	for _, folder := range sc.view.checker.Catalog.Places.Flows {
 		files, _ := fs.ReadDir(folder.FS, ".") // the catalogue has listed it
 		for _, file := range files {
-			path := filepath.Join(folder.Path, file.Name())
-			k, name := scriptOf(path)
-			if k != testsFile || folder.Origin != catalog.Project || sc.snapshot.Buffer(path) != nil || ctx.Err() != nil {
-				continue
-			}
-			now := &summary{stamp: sc.snapshot.stamp(look{path, content}), checkedAt: sc.fingerprintOfName(mention{role: findings.Flow, name: name})}
-			known, _ := sc.snapshot.index.Load(path)
-			if old, found := known.(*summary); found && old.checkedAt == now.checkedAt && old.stamp.holds(content, now.stamp) {
-				now = old
-			} else if r := sc.view.read(k, sc.view.entryAt(path)); r.result.Flow != nil || r.result.Entry == nil {
-				now.faults = r.faults
-			}
-			sc.snapshot.index.Store(path, now)
-			if len(now.faults) > 0 {
-				all = append(all, now.faults)
+			if k, _ := scriptOf(file.Name()); k == testsFile && folder.Origin == catalog.Project {
+				paths = append(paths, filepath.Join(folder.Path, file.Name()))
 			}
 		}
 	}
-	return all
+	return paths
 }
 
-var fingerprintSeed = sync.OnceValue(maphash.MakeSeed)
-
-func combine[T comparable](sum uint64, part T) uint64 {
-	return maphash.Comparable(fingerprintSeed(), struct {
-		sum  uint64
-		part T
-	}{sum, part})
-}
-
-// fingerprintOfFlow stands for a flow's text and for all that it names, through calls.
-func (sc *scan) fingerprintOfFlow(file *scanned) uint64 {
-	sum := combine(combine(0, file.text.Path), file.text.Text)
-	for _, m := range file.mentions {
-		name := mention{role: m.role, name: m.name}
-		if _, known := sc.fingerprints[name]; !known {
-			sc.fingerprints[name] = 0 // what a cycle of calls finds
-			sc.fingerprints[name] = sc.fingerprintOfName(name)
-		}
-		sum = combine(sum, sc.fingerprints[name])
+func (sc *scan) faultsOfTests(path string) []faults.Fault {
+	_, name := scriptOf(path)
+	now := &summary{stamp: sc.snapshot.stamp(look{path, content}), checkedAt: sc.fingerprintOfName(mention{role: findings.Flow, name: name})}
+	known, _ := sc.snapshot.index.Load(path)
+	if old, found := known.(*summary); found && old.checkedAt == now.checkedAt && old.stamp.holds(content, now.stamp) {
+		return old.faults
 	}
-	return sum
-}
-
-func (sc *scan) fingerprintOfName(m mention) uint64 {
-	switch path := sc.winner(m.role, m.name); {
-	case m.role == findings.Script:
-		return combine(0, sc.snapshot.Settings.Scripts && !sc.snapshot.hasScript(sc.view.project.ScriptRoot(), m.name))
-	case m.role == findings.Flow && sc.byPath[path] != nil:
-		return sc.fingerprintOfFlow(sc.byPath[path])
-	case m.role == findings.Agent && path != "":
-		// Of an agent, a flow's faults depend on only this much, so writing its prompt checks no flow.
-		a := sc.view.checker.Catalog.Agent(m.name)
-		sum := combine(combine(combine(0, path), a.Writes()), a.Backend)
-		for _, fault := range a.Faults {
-			sum = combine(combine(sum, fault.Message+fault.Hint), fault.Span)
-		}
-		return sum
+	if r := sc.view.read(testsFile, sc.view.entryAt(path)); !r.waitsForFlow() {
+		now.faults = r.faults
 	}
-	return combine(0, m.name)
+	sc.snapshot.index.Store(path, now)
+	return now.faults
 }

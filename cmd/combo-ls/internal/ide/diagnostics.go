@@ -9,11 +9,17 @@ import (
 
 // Faults returns the document's faults and warnings, by position.
 func (d *Document) Faults() []faults.Fault {
+	if d.kind == testsFile && d.waitsForFlow() {
+		return nil
+	}
 	if d.kind != flowFile || d.isShipped() {
 		return d.faults
 	}
 	return d.snapshot.withMissingScripts(d.result, d.view.project.ScriptRoot())
 }
+
+// waitsForFlow reports whether a script's flow has faults. `combo check` then reports those, and nothing of its tests.
+func (r reading) waitsForFlow() bool { return r.result.Entry != nil && r.result.Flow == nil }
 
 // withMissingScripts returns a flow's faults and warnings, with the scripts that it lacks. It looks
 // for those apart from any view, which would remember every half-typed path.

@@ -4,6 +4,7 @@
 //
 // A [Snapshot] is the open buffers at one moment, over the disk. It is immutable: an edit makes a new
 // one, with [Snapshot.With], so requests can run beside each other and beside the typing.
+// Only a buffer with unsaved changes wins over its file, so with none the faults are those of `combo check`.
 // [Snapshot.Document] checks one open file and gives a [Document], whose methods are the features,
 // each in a file named after it.
 //

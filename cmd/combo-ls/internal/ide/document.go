@@ -1,7 +1,6 @@
 package ide
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -42,7 +41,7 @@ type slot struct {
 }
 
 // Document returns the open file at a path, checked. It is nil, with no error,
-// when the file is not open or is none of ours.
+// when the file is not open, is outdated or is none of ours.
 func (s *Snapshot) Document(path string) (*Document, error) {
 	d, err := s.unchecked(path)
 	if d != nil {
@@ -54,6 +53,7 @@ func (s *Snapshot) Document(path string) (*Document, error) {
 // Completer returns the open file at a path, or nil, without waiting for its check:
 // completion comes with a keystroke, and checks a text of its own.
 func (s *Snapshot) Completer(path string) (*Completer, error) {
+	s = s.Showing(path)
 	d, err := s.unchecked(path)
 	if d == nil && err == nil {
 		d, err = s.newFlow(path)
@@ -80,7 +80,7 @@ func (s *Snapshot) newFlow(path string) (*Document, error) {
 
 func (s *Snapshot) unchecked(path string) (*Document, error) {
 	b := s.Buffer(path)
-	if b == nil || !mayBeOurs(path) {
+	if b == nil || !mayBeOurs(path) || s.Outdated(path) {
 		return nil, nil
 	}
 	known, _ := s.slots.LoadOrStore(b.File.Path, &slot{})
@@ -101,11 +101,14 @@ func (s *Snapshot) unchecked(path string) (*Document, error) {
 // Load is Document for a file that need not be open.
 func (s *Snapshot) Load(path string) (*Document, error) {
 	if s.Buffer(path) != nil || !mayBeOurs(path) {
-		return s.Document(path)
+		return s.Showing(path).Document(path)
 	}
-	file := catalog.Folder{FS: os.DirFS(filepath.Dir(path)), Path: filepath.Dir(path)}.Entry(filepath.Base(path)).File()
-	b := &Buffer{File: file}
-	a, err := new(slot).analyse(s, b)
+	return new(slot).check(s, &Buffer{File: readDisk(path)})
+}
+
+// check is Document for a slot that is not shared.
+func (held *slot) check(s *Snapshot, b *Buffer) (*Document, error) {
+	a, err := held.analyse(s, b)
 	if a == nil {
 		return nil, err
 	}
@@ -115,7 +118,7 @@ func (s *Snapshot) Load(path string) (*Document, error) {
 
 // Unchanged reports whether all that is known of the document was known of an earlier one, which may be nil.
 func (d *Document) Unchanged(earlier *Document) bool {
-	return earlier != nil && d.analysis == earlier.analysis && d.snapshot.Settings == earlier.snapshot.Settings
+	return earlier != nil && d.analysis == earlier.analysis && d.snapshot.Settings.Scripts == earlier.snapshot.Settings.Scripts
 }
 
 func (held *slot) analyse(s *Snapshot, b *Buffer) (*analysis, error) {

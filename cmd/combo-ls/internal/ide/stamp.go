@@ -23,10 +23,27 @@ func (s *Snapshot) stat(path string) statResult {
 		result, _ := known.(statResult)
 		return result
 	}
-	info, err := os.Stat(path)
-	result := statResult{info, err, err == nil && isRecent(info.ModTime())}
-	s.stats.Store(path, result)
+	// Of two looks at once the first is kept, so that DiskChanged compares with what both were given.
+	known, _ := s.stats.LoadOrStore(path, statNow(path))
+	result, _ := known.(statResult)
 	return result
+}
+
+func statNow(path string) statResult {
+	info, err := os.Stat(path)
+	return statResult{info, err, err == nil && isRecent(info.ModTime())}
+}
+
+// DiskChanged reports whether anything that the snapshot has looked at on the disk may be different now.
+func (s *Snapshot) DiskChanged() bool {
+	for path, known := range s.stats.Range {
+		name, _ := path.(string)
+		saw, _ := known.(statResult)
+		if !(stamp{statResult: saw}).holds(content, stamp{statResult: statNow(name)}) {
+			return true
+		}
+	}
+	return false
 }
 
 // isRecent allows for a clock that ticks every few milliseconds, and for file systems that keep whole seconds.
@@ -56,9 +73,9 @@ const (
 // stamp stands for what a look saw, and costs at most one call of stat to take.
 type stamp struct {
 	statResult
-	// buffer is the text of a file that is open.
+	// buffer is the text of a file that has unsaved changes.
 	buffer *source.File
-	// open names the buffers in a folder, which need not be on the disk.
+	// open names the files in a folder that exist only as unsaved buffers.
 	open []string
 }
 
@@ -66,7 +83,7 @@ func (s *Snapshot) stamp(l look) stamp {
 	if l.at == listing {
 		return stamp{statResult: s.stat(l.path), open: s.openIn(l.path)}
 	}
-	if b := s.Buffer(l.path); b != nil {
+	if b := s.unsavedBuffer(l.path); b != nil {
 		return stamp{buffer: b.File}
 	}
 	st := stamp{statResult: s.stat(l.path)}
@@ -84,17 +101,19 @@ func (s *Snapshot) hasScript(root, script string) bool {
 	return st.exists() && !st.isDir()
 }
 
-// openIn returns the names of the buffers that are directly in a folder, sorted.
-func (s *Snapshot) openIn(dir string) []string {
-	names := s.folders[dir]
-	if s.stat(dir).info == nil {
-		return names
-	}
-	for other, more := range s.folders {
-		if other != dir && s.same(other, dir) {
-			names = slices.Sorted(slices.Values(slices.Concat(names, more)))
+// openIn returns the names of the files directly in a folder that exist only as unsaved buffers, sorted.
+func (s *Snapshot) openIn(dir string) (names []string) {
+	for other, open := range s.folders {
+		if !s.same(other, dir) {
+			continue
+		}
+		for _, name := range open {
+			if path := filepath.Join(other, name); s.tabs[path].isUnsaved() && s.stat(path).info == nil {
+				names = append(names, name)
+			}
 		}
 	}
+	slices.Sort(names)
 	return names
 }
 

@@ -26,7 +26,7 @@ type view struct {
 }
 
 func (s *Snapshot) newView(path string, keeps bool) (*view, error) {
-	v := &view{files: newFiles(s, path, keeps), root: s.Settings.Root}
+	v := &view{files: newFiles(s, path, keeps), root: s.Settings.root()}
 	err := v.open(filepath.Dir(path))
 	if err == nil && v.root != "" && !v.isProject(v.project.Root) {
 		err = v.open(v.root)
@@ -48,11 +48,15 @@ func (v *view) isProject(dir string) bool {
 	})
 }
 
-func (v *view) current(s *Snapshot) bool { return v.root == s.Settings.Root && v.files.current(s) }
+func (v *view) current(s *Snapshot) bool { return v.root == s.Settings.root() && v.files.current(s) }
 
-// locate finds the file's entry and its checker, once.
+// locate finds the file's entry and its checker, once. A path that cannot be ours has its project's checker, and no entry.
 func (v *view) locate(path string) (err error) {
 	if v.checker != nil {
+		return nil
+	}
+	if !mayBeOurs(path) {
+		v.checker = v.project.Checker
 		return nil
 	}
 	if k, name := scriptOf(path); k.isScript() {

@@ -25,11 +25,19 @@ type Options struct {
 type Settings struct {
 	// Scripts reports the check scripts that do not exist.
 	Scripts bool
-	// Root is the editor's own folder. It stands in for the project of a file that is in none.
-	Root string
+	// Folders are the editor's own. Their projects are checked even when none of their files is open.
+	Folders []string
 }
 
-// Buffer is a file that is open in the editor. It wins over the disk.
+// root stands in for the project of a file that is in none. It may be empty.
+func (s Settings) root() string {
+	if len(s.Folders) == 0 {
+		return ""
+	}
+	return s.Folders[0]
+}
+
+// Buffer is a file that is open in the editor. It wins over the disk while it has unsaved changes.
 type Buffer struct {
 	// Text is just what the editor has, and File is what is checked.
 	Text string
@@ -55,7 +63,7 @@ type Snapshot struct {
 	*workspace
 	Settings Settings
 
-	buffers map[string]*Buffer
+	tabs map[string]tab
 	// folders holds the names of the buffers, sorted, by their folder.
 	folders map[string][]string
 	// stats holds a statResult for each path looked at.
@@ -72,6 +80,8 @@ type workspace struct {
 	slots sync.Map
 	// kept holds a *keptLook for each file and folder that the view of an open file has read, by its look.
 	kept sync.Map
+	// diskTexts holds the diskText of each open file, by path.
+	diskTexts sync.Map
 	// index holds the last *summary of each flow, by path.
 	index sync.Map
 	// runs holds the last *run of each flow, by path.
@@ -81,7 +91,7 @@ type workspace struct {
 // New returns the first snapshot of a session, with nothing open.
 func New(o Options) *Snapshot {
 	w := &workspace{options: o, Generated: newGenerated(o.CacheDir)}
-	return &Snapshot{workspace: w, Settings: Settings{Scripts: true}, buffers: map[string]*Buffer{}}
+	return &Snapshot{workspace: w, Settings: Settings{Scripts: true}, tabs: map[string]tab{}}
 }
 
 // Refreshed returns a snapshot of the same buffers that looks at the disk again.
@@ -89,27 +99,27 @@ func (s *Snapshot) Refreshed() *Snapshot { return s.WithSettings(s.Settings) }
 
 // WithSettings returns the snapshot after a change of settings.
 func (s *Snapshot) WithSettings(settings Settings) *Snapshot {
-	return &Snapshot{workspace: s.workspace, Settings: settings, buffers: s.buffers, folders: s.folders}
+	return &Snapshot{workspace: s.workspace, Settings: settings, tabs: s.tabs, folders: s.folders}
 }
 
-// With returns the snapshot after a buffer is opened or edited. Its file's path must be absolute.
-func (s *Snapshot) With(b *Buffer) *Snapshot {
-	next := s.Refreshed()
-	next.buffers = maps.Clone(s.buffers)
-	next.buffers[b.File.Path] = b
-	if len(next.buffers) > len(s.buffers) {
-		next.listFolders()
+// put adds or replaces a tab, in a snapshot that nothing else has yet.
+func (s *Snapshot) put(t tab) {
+	_, wasOpen := s.tabs[t.File.Path]
+	s.tabs = maps.Clone(s.tabs)
+	s.tabs[t.File.Path] = t
+	if !wasOpen {
+		s.listFolders()
 	}
-	return next
 }
 
 // Without returns the snapshot after a buffer is closed.
 func (s *Snapshot) Without(path string) *Snapshot {
 	next := s.Refreshed()
-	next.buffers = maps.Clone(s.buffers)
-	delete(next.buffers, path)
+	next.tabs = maps.Clone(s.tabs)
+	delete(next.tabs, path)
 	next.listFolders()
 	s.slots.Delete(path)
+	s.diskTexts.Delete(path)
 	return next
 }
 
@@ -121,19 +131,21 @@ func (s *Snapshot) listFolders() {
 }
 
 // Open returns the paths of the buffers, sorted.
-func (s *Snapshot) Open() []string { return slices.Sorted(maps.Keys(s.buffers)) }
+func (s *Snapshot) Open() []string { return slices.Sorted(maps.Keys(s.tabs)) }
 
 // Buffer returns the buffer of a file, under whatever path it was opened, or nil.
-func (s *Snapshot) Buffer(path string) *Buffer {
-	if b := s.buffers[path]; b != nil {
-		return b
+func (s *Snapshot) Buffer(path string) *Buffer { return s.tabOf(path).Buffer }
+
+func (s *Snapshot) tabOf(path string) tab {
+	if t, found := s.tabs[path]; found {
+		return t
 	}
-	for open, b := range s.buffers {
+	for open, t := range s.tabs {
 		if filepath.Base(open) == filepath.Base(path) && (s.same(open, path) || s.same(filepath.Dir(open), filepath.Dir(path))) {
-			return b
+			return t
 		}
 	}
-	return nil
+	return tab{}
 }
 
 // same reports whether two paths lead to one file or folder, as through a link.

@@ -24,5 +24,8 @@ func capabilities(can abilities) protocol.ServerCapabilities {
 		CodeLensProvider:       &protocol.CodeLensOptions{},
 		SemanticTokensProvider: &protocol.SemanticTokensOptions{Legend: legend(), Full: on, Range: on},
 		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commandNames()},
+		Workspace: &protocol.WorkspaceOptions{
+			WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: on},
+		},
 	}
 }

@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -48,6 +49,12 @@ func (m *message) Rename(ctx context.Context, params *protocol.RenameParams) (*p
 			err = errors.New("this name is that of a file, and this editor cannot rename a file")
 		}
 		change.Moves = nil
+	}
+	for _, file := range change.Files {
+		// The client would make the edits in its buffer, and saving that would bring the old file back.
+		if m.snapshot.Outdated(file.File.Path) {
+			err = fmt.Errorf("%s has changed or gone on the disk since the editor read it: reload or close it first", file.File.Path)
+		}
 	}
 	if err != nil {
 		return nil, refusal(err)

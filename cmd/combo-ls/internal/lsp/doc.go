@@ -12,7 +12,7 @@
 //
 // Diagnostics are sent by the publisher, on a goroutine of its own. It checks the edited file first,
 // then the other open ones, and drops the rest of its round when a newer edit comes. Files that are
-// not open wait until the user pauses.
+// not open wait until the user pauses. From then on it watches the disk for a change in anything that it read.
 //
 // Start with serve.go, then sync.go and publish.go. Most tests are txtar files in testdata, which
 // fixture_test.go plays through the wire.

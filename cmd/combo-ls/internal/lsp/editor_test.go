@@ -104,12 +104,17 @@ func connect(t testing.TB, files map[string]string) *editor {
 func start(t testing.TB, capabilities string, files map[string]string) *editor {
 	t.Helper()
 	e := connect(t, files)
+	e.initialize(capabilities)
+	return e
+}
+
+func (e *editor) initialize(capabilities string) {
+	e.Helper()
 	result := call[protocol.InitializeResult](e, "initialize", object{
 		"capabilities": protocol.LSPAny(capabilities), "rootUri": uri.File(e.dir), "initializationOptions": object{"previewCommand": "show"},
 	})
 	e.encoding = result.Capabilities.PositionEncoding
 	e.notify("initialized", object{})
-	return e
 }
 
 func (e *editor) hear(_ context.Context, req *jsonrpc2.Request) (any, error) {

@@ -127,8 +127,11 @@ func (m mapper) rangeOf(file *source.File, span source.Span) protocol.Range {
 	return protocol.Range{Start: m.position(file, span.Start), End: m.position(file, span.End)}
 }
 
-// document returns an open file of ours, or nil.
-func (m mapper) document(u uri.URI) (*ide.Document, error) { return m.snapshot.Document(pathOf(u)) }
+// document returns an open file of ours, as the user sees it, or nil.
+func (m mapper) document(u uri.URI) (*ide.Document, error) {
+	path := pathOf(u)
+	return m.snapshot.Showing(path).Document(path)
+}
 
 // cursor returns an open file of ours and an offset in it, or nil.
 func (m mapper) cursor(at protocol.TextDocumentPositionParams) (*ide.Document, int, error) {

@@ -13,7 +13,10 @@ const (
 	calleeFile = ".pi/flows/g.md"
 )
 
-func (e *editor) save(name string) { e.notify("textDocument/didSave", e.about(name)) }
+func (e *editor) save(name string) {
+	e.write(name, e.texts[name])
+	e.notify("textDocument/didSave", e.about(name))
+}
 
 func TestNoFaultsIsAnEmptyList(t *testing.T) {
 	e := start(t, "{}", nil)

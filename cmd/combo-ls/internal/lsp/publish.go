@@ -15,14 +15,19 @@ import (
 	"github.com/combo-flows/combo/faults/source"
 )
 
-// lull is how long the user must have stopped before the files that are not open are checked.
-// Open files never wait for it.
-const lull = 100 * time.Millisecond
+// pace is how long the publisher waits.
+type pace struct {
+	// lull is how long the user must have stopped before the files that are not open are checked. Open files never wait for it.
+	lull time.Duration
+	// glance is the least time between two looks at the disk, while nothing else happens.
+	glance time.Duration
+}
 
 // publisher sends diagnostics. It starts on a snapshot at once, with the edited
 // file, and leaves it for a newer one between files.
 type publisher struct {
 	server *server
+	pace   pace
 
 	mu sync.Mutex
 	// newest is the last round submitted, and next holds it until it starts.
@@ -47,7 +52,7 @@ type round struct {
 
 func newPublisher(s *server) *publisher {
 	return &publisher{
-		server: s, next: make(chan round, 1),
+		server: s, pace: pace{lull: 100 * time.Millisecond, glance: 500 * time.Millisecond}, next: make(chan round, 1),
 		open: map[uri.URI]string{}, closed: map[uri.URI]string{}, documents: map[string]*ide.Document{},
 	}
 }
@@ -64,7 +69,8 @@ func (p *publisher) recheck() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if m := p.newest.mapper; m.snapshot != nil {
-		p.replace(mapper{m.snapshot.Refreshed(), m.encoding}, "")
+		m.snapshot = m.snapshot.Refreshed()
+		p.replace(m, "")
 	}
 }
 
@@ -88,12 +94,36 @@ func (p *publisher) run() {
 			return
 		case r := <-p.next:
 			p.publishOpen(r)
-			select {
-			case <-r.ctx.Done():
-			case <-time.After(lull):
+			if r.outlasts(p.pace.lull) {
 				p.publishClosed(r)
+				p.watch(r)
 			}
 		}
+	}
+}
+
+// outlasts waits for some time, and reports whether the round is still the newest.
+func (r round) outlasts(wait time.Duration) bool {
+	select {
+	case <-r.ctx.Done():
+		return false
+	case <-time.After(wait):
+		return true
+	}
+}
+
+// watch starts another round once anything that this one read has changed on the disk. No client reports all of that:
+// Neovim on Linux reports nothing, and VS Code neither the files of a folder that moves nor those outside its workspace.
+func (p *publisher) watch(r round) {
+	// A large project or a slow disk is looked at less often, so that an idle server stays idle.
+	const restPerWork, longestRest = 100, 5 * time.Second
+	for rest := p.pace.glance; r.outlasts(rest); {
+		began := time.Now()
+		if r.snapshot.DiskChanged() {
+			p.recheck()
+			return
+		}
+		rest = max(p.pace.glance, min(restPerWork*time.Since(began), longestRest))
 	}
 }
 
@@ -124,6 +154,7 @@ func (p *publisher) adopt(path string, opened uri.URI) {
 		p.send(p.closed, &protocol.PublishDiagnosticsParams{URI: plain, Diagnostics: []protocol.Diagnostic{}})
 	}
 	delete(p.closed, plain)
+	delete(p.closed, opened)
 }
 
 // announce tells the client of what it shows beside the diagnostics, and has no edit of its own to learn of.
@@ -146,24 +177,23 @@ func (p *publisher) announce(r round, paths []string) {
 
 func (p *publisher) publishClosed(r round) {
 	defer p.server.survive()
-	// A folder that cannot be listed is reported on the open files.
 	found, err := r.snapshot.ClosedFaults(r.ctx)
 	if err != nil {
 		return
 	}
 	current := map[uri.URI]bool{}
-	for _, list := range found {
+	for path, list := range found {
 		if r.ctx.Err() != nil {
 			return
 		}
-		u := r.uriOf(list[0].File.Path)
+		u := r.uriOf(path)
 		current[u] = true
 		p.send(p.closed, &protocol.PublishDiagnosticsParams{URI: u, Diagnostics: r.diagnostics(list)})
 	}
 	p.clear(p.closed, current)
 }
 
-// diagnose returns the diagnostics of an open file, or nil when it is none of ours.
+// diagnose returns the diagnostics of an open file, or nil when it is outdated or none of ours.
 func (p *publisher) diagnose(r round, path string) (params *protocol.PublishDiagnosticsParams) {
 	b := r.snapshot.Buffer(path)
 	params = &protocol.PublishDiagnosticsParams{URI: uri.URI(b.Name), Version: protocol.NewOptional(b.Version)}

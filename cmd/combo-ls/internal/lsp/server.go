@@ -87,9 +87,9 @@ func (m *message) Initialize(_ context.Context, params *protocol.InitializeParam
 	s.can.actsOnRuns = read.ActsOnRuns
 	chosen := read.over(m.snapshot.Settings)
 	if folders, _ := params.WorkspaceFolders.Get(); len(folders) > 0 {
-		chosen.Root = pathOf(folders[0].URI)
+		chosen.Folders = pathsOf(folders)
 	} else if root := params.RootURI; root != nil { //nolint:staticcheck // some clients send nothing else
-		chosen.Root = pathOf(*root)
+		chosen.Folders = pathsOf([]protocol.WorkspaceFolder{{URI: *root}})
 	}
 	s.snapshot = m.snapshot.WithSettings(chosen)
 	return &protocol.InitializeResult{
@@ -106,6 +106,7 @@ func (m *message) Initialized(context.Context, *protocol.InitializedParams) erro
 			{ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles, RegisterOptions: watchers},
 		}})
 	}
+	m.server.advance(m.snapshot, "")
 	return nil
 }
 

@@ -2,8 +2,10 @@ package lsp
 
 import (
 	"context"
+	"slices"
 
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"github.com/combo-flows/combo/cmd/combo-ls/internal/ide"
 	"github.com/combo-flows/combo/faults/source"
@@ -64,9 +66,48 @@ func (m *message) DidClose(_ context.Context, params *protocol.DidCloseTextDocum
 	return nil
 }
 
-func (m *message) DidSave(context.Context, *protocol.DidSaveTextDocumentParams) error {
-	m.server.advance(m.snapshot.Refreshed(), "")
+func (m *message) DidSave(_ context.Context, params *protocol.DidSaveTextDocumentParams) error {
+	m.server.advance(m.snapshot.WithModified(pathOf(params.TextDocument.URI), false), "")
 	return nil
+}
+
+// modifiedMethod is a notification by which a client may say whether a buffer has unsaved changes.
+// That is the only way to tell an unedited tab that was restored after its file had gone from a new buffer.
+const modifiedMethod = "combo/modified"
+
+// Request handles the methods that LSP does not have.
+func (m *message) Request(ctx context.Context, method string, params any) (any, error) {
+	if method != modifiedMethod {
+		return m.UnimplementedServer.Request(ctx, method, params)
+	}
+	var said struct {
+		URI      uri.URI `json:"uri"`
+		Modified bool    `json:"modified"`
+	}
+	if err := protocol.Unmarshal(m.params, &said); err != nil {
+		return nil, err
+	}
+	m.server.advance(m.snapshot.WithModified(pathOf(said.URI), said.Modified), "")
+	return nil, nil
+}
+
+func (m *message) DidChangeWorkspaceFolders(_ context.Context, params *protocol.DidChangeWorkspaceFoldersParams) error {
+	settings := m.snapshot.Settings
+	removed := pathsOf(params.Event.Removed)
+	settings.Folders = slices.Concat(settings.Folders, pathsOf(params.Event.Added))
+	settings.Folders = slices.DeleteFunc(settings.Folders, func(folder string) bool { return slices.Contains(removed, folder) })
+	m.server.advance(m.snapshot.WithSettings(settings), "")
+	return nil
+}
+
+// pathsOf leaves out the folders that are not on the disk.
+func pathsOf(folders []protocol.WorkspaceFolder) (paths []string) {
+	for _, folder := range folders {
+		if path := pathOf(folder.URI); path != "" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 func (m *message) DidChangeWatchedFiles(context.Context, *protocol.DidChangeWatchedFilesParams) error {
