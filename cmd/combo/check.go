@@ -73,27 +73,25 @@ func (a *app) check(args []string, o checkOptions) error {
 	return failedUnless(found.OK)
 }
 
-// fixAll fixes and checks in turn, since one fix can uncover the next fault.
 func (a *app) fixAll(args []string, scripts bool) error {
-	const mostRounds = 20
-	for range mostRounds {
+	check := func() ([]faults.Fault, error) {
 		found, err := checkFiles(args, scripts)
-		if err != nil {
-			return err
-		}
-		fixed, err := faults.FixFiles(found.all())
-		for _, fault := range fixed {
-			line := styled.New(styled.Good, "fixed ").Add(styled.Plain, render.Place(fault.Location)+": "+fault.Fix.Title)
-			if fault.Fix.Draft {
-				line = line.Add(styled.Bad, " (a placeholder: finish it before you run the flow)")
-			}
-			a.stderr.Lines(line)
-		}
-		if len(fixed) == 0 {
-			return err
-		}
+		return found.all(), err
 	}
-	return nil
+	return faults.FixInRounds(check, a.fixFiles)
+}
+
+// fixFiles makes one round of fixes, and says what they were.
+func (a *app) fixFiles(list []faults.Fault) ([]faults.Fault, error) {
+	fixed, err := faults.FixFiles(list)
+	for _, fault := range fixed {
+		line := styled.New(styled.Good, "fixed ").Add(styled.Plain, render.Place(fault.Location)+": "+fault.Fix.Title)
+		if fault.Fix.Draft {
+			line = line.Add(styled.Bad, " (a placeholder: finish it before you run the flow)")
+		}
+		a.stderr.Lines(line)
+	}
+	return fixed, err
 }
 
 // findings is the result of `combo check`, as its JSON has it.

@@ -1,7 +1,8 @@
 package ide
 
 import (
-	"slices"
+	"errors"
+	"io/fs"
 	"strings"
 
 	"github.com/combo-flows/combo/faults"
@@ -12,7 +13,9 @@ import (
 type Action struct {
 	Title  string
 	Faults []faults.Fault
-	Change
+	// Edits change the document. They are sorted, and do not overlap.
+	Edits   []faults.Edit
+	Creates []faults.NewFile
 }
 
 // QuickFixes returns the fixes of the faults on the lines of a span.
@@ -21,42 +24,32 @@ func (d *Document) QuickFixes(span source.Span) []Action {
 	var actions []Action
 	for _, fault := range d.Faults() {
 		if fault.Fix != nil && fault.Span.Start <= span.End && span.Start <= fault.Span.End && !d.isShipped() {
-			actions = append(actions, d.action(fault.Fix.Title, fault))
+			actions = append(actions, d.quickFix(fault))
 		}
 	}
 	return actions
 }
 
-// FixAll returns the change that makes every fix that leaves nothing to finish, if there is one.
-func (d *Document) FixAll() (Action, bool) {
-	uncertain := func(fault faults.Fault) bool { return fault.Fix == nil || fault.Fix.Draft || fault.Fix.Manual }
-	certain := slices.DeleteFunc(slices.Clone(d.Faults()), uncertain)
-	_, fixed := faults.Apply(d.File, certain)
-	return d.action("Fix every fault whose repair is certain", fixed...), len(fixed) > 0 && !d.isShipped()
-}
-
-func (d *Document) action(title string, fixed ...faults.Fault) Action {
-	action := Action{Title: title, Faults: fixed}
+func (d *Document) quickFix(fault faults.Fault) Action {
+	action := Action{Title: fault.Fix.Title, Faults: []faults.Fault{fault}}
 	newlines := strings.NewReplacer("\r\n", d.File.Newline(), "\n", d.File.Newline())
-	var edits []faults.Edit
-	for _, fault := range fixed {
-		action.Create = fault.Fix.Create
-		for _, edit := range fault.Fix.Edits {
-			edits = append(edits, faults.Edit{Span: edit.Span, Text: newlines.Replace(edit.Text)})
-		}
+	for _, edit := range fault.Fix.Edits {
+		action.Edits = append(action.Edits, faults.Edit{Span: edit.Span, Text: newlines.Replace(edit.Text)})
 	}
-	if edits != nil {
-		slices.SortStableFunc(edits, func(a, b faults.Edit) int { return a.Span.Start - b.Span.Start })
-		action.Files = []FileEdits{{d.File, edits}}
+	if fault.Fix.Create != nil {
+		action.Creates = []faults.NewFile{*fault.Fix.Create}
 	}
 	return action
 }
 
-// CreateMissing writes the file that one of the document's fixes adds, for an editor that cannot.
+// CreateMissing writes the file that one of the document's fixes adds, unless it is there.
 func (d *Document) CreateMissing(path string) error {
 	for _, fault := range d.Faults() {
 		if fault.Fix != nil && fault.Fix.Create != nil && fault.Fix.Create.Path == path {
-			return faults.CreateFile(*fault.Fix.Create)
+			// The editor may have made it already, as an empty file whose buffer has the text.
+			if err := faults.CreateFile(*fault.Fix.Create); !errors.Is(err, fs.ErrExist) {
+				return err
+			}
 		}
 	}
 	return nil

@@ -256,14 +256,14 @@ func (s *sitting) switchScripts() {
 }
 
 // checked returns what `combo check` finds.
-func (s *sitting) checked() (list []faults.Fault) {
-	p, err := project.Open(project.Options{Dir: s.dir, Home: s.server.options.Home, UserDir: s.server.options.UserDir})
-	s.must(err)
-	found, err := p.Check()
-	s.must(err)
+func (e *editor) checked(scripts bool, arguments ...string) (list []faults.Fault) {
+	p, err := project.Open(project.Options{Dir: e.dir, Home: e.server.options.Home, UserDir: e.server.options.UserDir})
+	e.must(err)
+	found, err := p.Check(arguments...)
+	e.must(err)
 	for _, result := range found.Flows {
 		list = slices.Concat(list, result.Faults, result.Warnings)
-		if s.scripts {
+		if scripts {
 			list = append(list, p.MissingScripts(result)...)
 		}
 	}
@@ -298,7 +298,7 @@ func (s *sitting) problems() (lines []string) {
 func (s *sitting) agree() {
 	s.settle()
 	var want []string
-	for _, fault := range s.checked() {
+	for _, fault := range s.checked(s.scripts) {
 		want = append(want, problem(string(s.uriOf(fault.File.Path)), s.diagnostic(fault)))
 	}
 	slices.Sort(want)

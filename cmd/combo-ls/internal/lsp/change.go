@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"go.lsp.dev/jsonrpc2"
@@ -12,11 +11,8 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/combo-flows/combo/cmd/combo-ls/internal/ide"
-	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/styled"
 )
-
-const fixAllKind protocol.CodeActionKind = "source.fixAll.combo"
 
 // refusal is the error of a request that was understood and cannot be met. A client shows its message.
 func refusal(err error) error {
@@ -62,41 +58,6 @@ func (m *message) Rename(ctx context.Context, params *protocol.RenameParams) (*p
 	return m.workspaceEdit(change), nil
 }
 
-func (m *message) CodeAction(_ context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
-	d, err := m.document(params.TextDocument.URI)
-	if d == nil {
-		return nil, err
-	}
-	asked := func(kind protocol.CodeActionKind) bool {
-		return slices.ContainsFunc(params.Context.Only, func(only protocol.CodeActionKind) bool {
-			return strings.HasPrefix(string(kind)+".", string(only)+".")
-		})
-	}
-	var actions []protocol.CommandOrCodeAction
-	if len(params.Context.Only) == 0 || asked(protocol.CodeActionKindQuickFix) {
-		for _, action := range d.QuickFixes(m.span(d.File, params.Range)) {
-			actions = append(actions, m.codeAction(d, action, protocol.CodeActionKindQuickFix))
-		}
-	}
-	if asked(fixAllKind) {
-		if action, found := d.FixAll(); found {
-			actions = append(actions, m.codeAction(d, action, fixAllKind))
-		}
-	}
-	return actions, nil
-}
-
-func (m *message) codeAction(d *ide.Document, action ide.Action, kind protocol.CodeActionKind) *protocol.CodeAction {
-	title := styled.EscapeLine(action.Title)
-	shown := &protocol.CodeAction{Title: title, Kind: &kind, Diagnostics: m.diagnostics(action.Faults), IsPreferred: new(true)}
-	if action.Create != nil && !m.server.can.createFiles {
-		shown.Command = command(title, createCommand, argument{URI: d.Buffer.Name, Path: action.Create.Path})
-	} else {
-		shown.Edit = m.workspaceEdit(action.Change)
-	}
-	return shown
-}
-
 func (m *message) workspaceEdit(change ide.Change) *protocol.WorkspaceEdit {
 	edit := &protocol.WorkspaceEdit{}
 	if !m.server.can.documentChanges {
@@ -113,17 +74,7 @@ func (m *message) workspaceEdit(change ide.Change) *protocol.WorkspaceEdit {
 		rename := &protocol.RenameFile{Kind: "rename", OldURI: m.uriOf(move.From), NewURI: uri.File(move.To)}
 		edit.DocumentChanges = append(edit.DocumentChanges, rename)
 	}
-	if change.Create != nil {
-		edit.DocumentChanges = append(edit.DocumentChanges, m.creation(change.Create)...)
-	}
 	return edit
-}
-
-func (m mapper) creation(file *faults.NewFile) []protocol.DocumentChange {
-	return []protocol.DocumentChange{
-		&protocol.CreateFile{Kind: "create", URI: uri.File(file.Path)},
-		m.documentEdit(file.Path, []protocol.TextEdit{{NewText: file.Text}}),
-	}
 }
 
 func (m mapper) textEdits(file ide.FileEdits) []protocol.TextEdit {

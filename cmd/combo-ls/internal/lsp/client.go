@@ -10,10 +10,17 @@ import (
 
 // abilities is what the client said that it can do.
 type abilities struct {
-	encoding                  protocol.PositionEncodingKind
-	watch, showDocument       bool
-	snippets, documentChanges bool
-	createFiles, renameFiles  bool
+	encoding                         protocol.PositionEncodingKind
+	watch, showDocument              bool
+	snippets, documentChanges        bool
+	createFiles, renameFiles         bool
+	markdownHovers, markdownDocs     bool
+	nestedSymbols, prepareRename     bool
+	actionLiterals, preferredActions bool
+	// allSymbolKinds and allItemKinds say that kinds past those of the first LSP are safe to send.
+	allSymbolKinds, allItemKinds bool
+	insertAsIs                   bool
+	diagnostics                  diagnosticParts
 	// refresh lists the requests that make the client ask again for what it shows.
 	refresh []string
 	// previewCommand is the client's own command that opens its preview, if it has one.
@@ -38,13 +45,36 @@ func abilitiesOf(c protocol.ClientCapabilities) abilities {
 		}
 	}
 	can.showDocument = c.Window != nil && c.Window.ShowDocument != nil && c.Window.ShowDocument.Support
-	if t := c.TextDocument; t != nil && t.Completion != nil && t.Completion.CompletionItem != nil {
-		can.snippets = yes(t.Completion.CompletionItem.SnippetSupport)
+	if c.TextDocument != nil {
+		can.readTextDocument(c.TextDocument)
 	}
 	if c.Workspace != nil {
 		can.readWorkspace(c.Workspace)
 	}
 	return can
+}
+
+func (can *abilities) readTextDocument(t *protocol.TextDocumentClientCapabilities) {
+	can.markdownHovers = t.Hover != nil && slices.Contains(t.Hover.ContentFormat, protocol.MarkupKindMarkdown)
+	can.prepareRename = t.Rename != nil && yes(t.Rename.PrepareSupport)
+	can.allItemKinds = t.Completion != nil && t.Completion.CompletionItemKind != nil && t.Completion.CompletionItemKind.ValueSet != nil
+	if t.Completion != nil && t.Completion.CompletionItem != nil {
+		item := t.Completion.CompletionItem
+		can.snippets = yes(item.SnippetSupport)
+		can.markdownDocs = slices.Contains(item.DocumentationFormat, protocol.MarkupKindMarkdown)
+		can.insertAsIs = slices.Contains(item.InsertTextModeSupport.ValueSet, protocol.InsertTextModeAsIs)
+	}
+	if symbols := t.DocumentSymbol; symbols != nil {
+		can.nestedSymbols = yes(symbols.HierarchicalDocumentSymbolSupport)
+		can.allSymbolKinds = symbols.SymbolKind != nil && symbols.SymbolKind.ValueSet != nil
+	}
+	if actions := t.CodeAction; actions != nil {
+		can.actionLiterals = actions.CodeActionLiteralSupport.CodeActionKind.ValueSet != nil
+		can.preferredActions = yes(actions.IsPreferredSupport)
+	}
+	if published := t.PublishDiagnostics; published != nil {
+		can.diagnostics = diagnosticParts{related: yes(published.RelatedInformation), page: yes(published.CodeDescriptionSupport)}
+	}
 }
 
 func (can *abilities) readWorkspace(w *protocol.WorkspaceClientCapabilities) {

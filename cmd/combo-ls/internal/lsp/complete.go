@@ -31,20 +31,25 @@ func (m *message) Completion(_ context.Context, params *protocol.CompletionParam
 		shown := protocol.CompletionItem{
 			Label: styled.EscapeLine(item.Label), Kind: completionKind(item.Role), SortText: protocol.NewOptional(fmt.Sprintf("%05d", i)),
 		}
+		if shown.Kind > protocol.CompletionItemKindReference && !m.server.can.allItemKinds {
+			shown.Kind = protocol.CompletionItemKindValue
+		}
 		edit := &protocol.TextEdit{Range: replaced, NewText: item.Text.Plain(indent)}
 		if m.server.can.snippets && item.Text.IsSnippet() {
 			edit.NewText = string(item.Text)
 			shown.InsertTextFormat = protocol.InsertTextFormatSnippet
 		} else if strings.Contains(edit.NewText, "\n") {
 			edit.NewText = strings.ReplaceAll(edit.NewText, "\n", d.File.Newline())
-			shown.InsertTextMode = protocol.InsertTextModeAsIs
+			if m.server.can.insertAsIs {
+				shown.InsertTextMode = protocol.InsertTextModeAsIs
+			}
 		}
 		shown.TextEdit = edit
 		if item.Detail != "" {
 			shown.Detail = protocol.NewOptional(styled.EscapeLine(item.Detail))
 		}
 		if item.Doc != "" {
-			shown.Documentation = markdown(item.Doc)
+			shown.Documentation = markup(item.Doc, m.server.can.markdownDocs)
 		}
 		list.Items = append(list.Items, shown)
 	}

@@ -8,6 +8,9 @@ import (
 	"github.com/combo-flows/combo/faults/styled"
 )
 
+// diagnosticParts says which of a diagnostic's optional parts the client takes.
+type diagnosticParts struct{ related, page bool }
+
 func (m mapper) diagnostics(list []faults.Fault) []protocol.Diagnostic {
 	diagnostics := make([]protocol.Diagnostic, len(list))
 	for i, fault := range list {
@@ -31,14 +34,29 @@ func (m mapper) diagnostic(fault faults.Fault) protocol.Diagnostic {
 	if fault.Code != "" {
 		d.Code = protocol.String(fault.Code)
 	}
-	if page := m.snapshot.Generated.Page(fault.Code); page != "" {
-		d.CodeDescription.Href = uri.File(page)
+	if m.parts.page {
+		d.CodeDescription.Href = m.page(fault.Code)
 	}
-	for _, related := range fault.Related {
-		if at := m.location(related.Location); at.URI != "" {
-			shown := protocol.DiagnosticRelatedInformation{Location: at, Message: styled.EscapeLine(related.Message)}
-			d.RelatedInformation = append(d.RelatedInformation, shown)
-		}
+	if m.parts.related {
+		d.RelatedInformation = m.related(fault)
 	}
 	return d
+}
+
+// page returns the URI of the page that explains a code, or nothing.
+func (m mapper) page(code faults.Code) uri.URI {
+	path := m.snapshot.Generated.Page(code)
+	if path == "" {
+		return ""
+	}
+	return uri.File(path)
+}
+
+func (m mapper) related(fault faults.Fault) (shown []protocol.DiagnosticRelatedInformation) {
+	for _, related := range fault.Related {
+		if at := m.location(related.Location); at.URI != "" {
+			shown = append(shown, protocol.DiagnosticRelatedInformation{Location: at, Message: styled.EscapeLine(related.Message)})
+		}
+	}
+	return shown
 }

@@ -23,7 +23,14 @@ import (
 // fullClient has every ability that the server looks for.
 const fullClient = `{
 	"window": {"showDocument": {"support": true}},
-	"textDocument": {"completion": {"completionItem": {"snippetSupport": true}}},
+	"textDocument": {
+		"completion": {
+			"completionItem": {"snippetSupport": true, "documentationFormat": ["markdown"], "insertTextModeSupport": {"valueSet": [1, 2]}},
+			"completionItemKind": {"valueSet": [1]}},
+		"hover": {"contentFormat": ["markdown"]}, "rename": {"prepareSupport": true},
+		"documentSymbol": {"hierarchicalDocumentSymbolSupport": true, "symbolKind": {"valueSet": [1]}},
+		"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}, "isPreferredSupport": true},
+		"publishDiagnostics": {"relatedInformation": true, "codeDescriptionSupport": true}},
 	"workspace": {
 		"workspaceEdit": {"documentChanges": true, "resourceOperations": ["create", "rename"]},
 		"didChangeWatchedFiles": {"dynamicRegistration": true}, "inlayHint": {"refreshSupport": true}}}`

@@ -233,12 +233,16 @@ func (q query) faults(string) (lines []string) {
 	return lines
 }
 
-func (e *editor) actions(name string, only ...string) []protocol.CodeAction {
-	return call[[]protocol.CodeAction](
-		e,
-		"textDocument/codeAction",
-		with(e.whole(name), "context", object{"diagnostics": []any{}, "only": only}),
-	)
+// actions asks as a user does. A client that takes only commands is given those as actions with nothing else.
+func (e *editor) actions(name string, only ...string) (actions []protocol.CodeAction) {
+	params := with(e.whole(name), "context", object{"diagnostics": []any{}, "only": only})
+	if e.server.can.actionLiterals {
+		return call[[]protocol.CodeAction](e, "textDocument/codeAction", params)
+	}
+	for _, offered := range call[[]protocol.Command](e, "textDocument/codeAction", params) {
+		actions = append(actions, protocol.CodeAction{Title: offered.Title, Command: offered})
+	}
+	return actions
 }
 
 func (q query) fixes(only string) (lines []string) {

@@ -17,9 +17,10 @@ import (
 type mapper struct {
 	snapshot *ide.Snapshot
 	encoding protocol.PositionEncodingKind
+	parts    diagnosticParts
 }
 
-func (s *server) mapper() mapper { return mapper{s.snapshot, s.can.encoding} }
+func (s *server) mapper() mapper { return mapper{s.snapshot, s.can.encoding, s.can.diagnostics} }
 
 // pathOf returns the path of a file's URI, and nothing for any other URI.
 func pathOf(u uri.URI) string {

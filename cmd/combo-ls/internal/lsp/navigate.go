@@ -7,11 +7,16 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"github.com/combo-flows/combo/cmd/combo-ls/internal/ide"
 	"github.com/combo-flows/combo/faults/source"
 )
 
-func markdown(text string) *protocol.MarkupContent {
-	return &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: text}
+// markup returns some Markdown as it is, or as plain text for a client that does not take it.
+func markup(markdown string, taken bool) *protocol.MarkupContent {
+	if !taken {
+		return &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: ide.PlainText(markdown)}
+	}
+	return &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: markdown}
 }
 
 func (m *message) Hover(_ context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
@@ -23,7 +28,7 @@ func (m *message) Hover(_ context.Context, params *protocol.HoverParams) (*proto
 	if !found {
 		return nil, nil
 	}
-	return &protocol.Hover{Contents: markdown(hover.Markdown), Range: new(m.rangeOf(d.File, hover.Span))}, nil
+	return &protocol.Hover{Contents: markup(hover.Markdown, m.server.can.markdownHovers), Range: new(m.rangeOf(d.File, hover.Span))}, nil
 }
 
 func (m *message) Definition(_ context.Context, params *protocol.DefinitionParams) (protocol.DefinitionResult, error) {

@@ -229,7 +229,7 @@ func TestAShippedFileOpensAsAReadOnlyCopy(t *testing.T) {
 }
 
 func TestAFaultLinksToItsPage(t *testing.T) {
-	e := start(t, "{}", nil)
+	e := start(t, fullClient, nil)
 	e.set(flowFile, oneNode("f", "agent: nobody"))
 	page := e.file(e.name(e.diagnosticsOf(flowFile)[0].CodeDescription.Href)).Text
 	if !strings.HasPrefix(page, "# unknown-agent\n") || !strings.Contains(page, "```diff") {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"github.com/combo-flows/combo/check/cond"
 	"github.com/combo-flows/combo/check/findings"
@@ -18,14 +19,34 @@ func (m *message) DocumentSymbol(_ context.Context, params *protocol.DocumentSym
 	if d == nil {
 		return nil, err
 	}
-	return protocol.DocumentSymbolSlice(m.symbols(d.File, d.Outline())), nil
+	symbols := m.symbols(d.File, d.Outline())
+	if !m.server.can.nestedSymbols {
+		return flatten(symbols, uri.URI(d.Buffer.Name), nil), nil
+	}
+	return protocol.DocumentSymbolSlice(symbols), nil
 }
 
-func (m mapper) symbols(file *source.File, outline []*ide.Symbol) []protocol.DocumentSymbol {
+// flatten lists each symbol before those that it holds. container is the name of the one that holds them all, or nil.
+func flatten(symbols []protocol.DocumentSymbol, in uri.URI, container *string) (flat protocol.SymbolInformationSlice) {
+	for _, s := range symbols {
+		flat = append(flat, protocol.SymbolInformation{
+			BaseSymbolInformation: protocol.BaseSymbolInformation{Name: s.Name, Kind: s.Kind, ContainerName: container},
+			Location:              protocol.Location{URI: in, Range: s.Range},
+		})
+		flat = append(flat, flatten(s.Children, in, &s.Name)...)
+	}
+	return flat
+}
+
+func (m *message) symbols(file *source.File, outline []*ide.Symbol) []protocol.DocumentSymbol {
 	var symbols []protocol.DocumentSymbol
 	for _, s := range outline {
+		kind := symbolKind(s.Kind)
+		if kind > protocol.SymbolKindArray && !m.server.can.allSymbolKinds {
+			kind = protocol.SymbolKindMethod
+		}
 		symbols = append(symbols, protocol.DocumentSymbol{
-			Name: styled.EscapeLine(s.Name), Detail: new(styled.EscapeLine(s.Detail)), Kind: symbolKind(s.Kind),
+			Name: styled.EscapeLine(s.Name), Detail: new(styled.EscapeLine(s.Detail)), Kind: kind,
 			Range: m.rangeOf(file, s.Span), SelectionRange: m.rangeOf(file, s.NameSpan), Children: m.symbols(file, s.Children),
 		})
 	}
