@@ -6,8 +6,9 @@ const shared = { bundle: true, minify: true, metafile: true, logLevel: "warning"
 const results = await Promise.all([
   build({
     ...shared,
-    entryPoints: ["src/extension.ts"],
-    outfile: "dist/extension.cjs",
+    entryPoints: ["src/extension.ts", "src/keeper.ts"],
+    outdir: "dist",
+    outExtension: { ".js": ".cjs" },
     platform: "node",
     target: "node20",
     external: ["vscode"],

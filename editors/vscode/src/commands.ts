@@ -1,67 +1,81 @@
 import * as vscode from "vscode";
+import { Documents } from "./documents.ts";
 import { reporting } from "./errors.ts";
+import { canonical } from "./flows.ts";
+import { Launcher } from "./launcher.ts";
 import { PreviewPanel } from "./panel.ts";
-import { findProgram } from "./programs.ts";
-import type { Target } from "./protocol.ts";
+import type { Request } from "./protocol.ts";
+import { Runs } from "./runs.ts";
 import type { Server } from "./server.ts";
-import { runInTerminal } from "./terminal.ts";
+import { Tries } from "./tries.ts";
+import { Visits } from "./visits.ts";
 
-/** Adds the preview, and the commands that act on a flow. */
+type Commands = Record<string, (request: Request) => Promise<unknown>>;
+
+/** Adds the preview, and the commands that act on a flow and on its runs. */
 export function registerCommands(context: vscode.ExtensionContext, server: Server): void {
-  const panel = new PreviewPanel(context, server);
-  const follow = async (editor?: vscode.TextEditor): Promise<void> => {
-    const preview = editor && (await server.preview(editor.document.uri.toString()).catch(() => undefined));
-    if (preview) {
-      panel.follow(vscode.Uri.parse(preview.uri).toString());
-    }
+  const launcher = new Launcher(context);
+  const documents = new Documents(context);
+  const panel: PreviewPanel = new PreviewPanel(context, server, {
+    isWorking: (flow) => runs.isWorking(flow),
+    visits: (flow, node) => visits.of(flow, node),
+  });
+  const runs = new Runs(server, launcher, panel);
+  const tries = new Tries(server, launcher, documents, () => panel.refresh());
+  const visits = new Visits(server, launcher, documents, tries);
+  const commands: Commands = {
+    ...freeCommands(server, panel),
+    "combo.runInTerminal": (request) => runs.run(request),
+    "combo.rerun": (request) => runs.rerun(request),
+    "combo.resume": (request) => runs.resume(request),
+    "combo.stopRun": (request) => runs.stop(request),
+    "combo.tryPrompt": (request) => tries.start(request),
+    "combo.openVisit": (request) => visits.open(request),
   };
-  context.subscriptions.push(
-    panel,
-    vscode.window.onDidChangeActiveTextEditor(follow),
-    ...Object.entries(flowCommands(context, server, panel)).map(([id, run]) =>
-      vscode.commands.registerCommand(
-        id,
-        reporting((argument?: vscode.Uri | Target) => run(targetOf(argument))),
-      ),
-    ),
-  );
+  for (const [id, run] of Object.entries(commands)) {
+    const handler = reporting((argument?: vscode.Uri | Request) => run(requestOf(argument)));
+    context.subscriptions.push(vscode.commands.registerCommand(id, handler));
+  }
+  runs.adopt();
+  tries.adopt();
 }
 
-function flowCommands(
-  context: vscode.ExtensionContext,
-  server: Server,
-  panel: PreviewPanel,
-): Record<string, (target: Target) => Promise<unknown>> {
-  const dryRun = async (target: Target): Promise<void> => {
-    await server.execute("combo.dryRun", { ...target, show: false });
-    await panel.show(target.uri);
+/** Those that the server does alone, with no model. */
+function freeCommands(server: Server, panel: PreviewPanel): Commands {
+  const dryRun = async (request: Request): Promise<void> => {
+    await server.execute("combo.dryRun", { ...request, show: false });
+    await panel.show(request.uri);
   };
   return {
-    "combo.showPlan": (target) => server.execute("combo.plan", target),
-    "combo.showPaths": (target) => server.execute("combo.paths", target),
+    "combo.showPlan": (request) => server.execute("combo.plan", request),
+    "combo.showPaths": (request) => server.execute("combo.paths", request),
     "combo.showDryRun": dryRun,
-    "combo.dryRunWithInput": async (target) => {
+    "combo.dryRunWithInput": async (request) => {
       const input = await vscode.window.showInputBox({ title: "Dry run", prompt: "The flow's input. No model is called." });
       if (input !== undefined) {
-        await dryRun({ ...target, input });
+        await dryRun({ ...request, input });
       }
     },
-    "combo.showPreview": async (target) => {
-      if (target.test !== undefined) {
-        await server.execute("combo.test", { ...target, show: false });
+    "combo.showPreview": async (request) => {
+      if (request.test !== undefined) {
+        await server.execute("combo.test", { ...request, show: false });
       }
-      await panel.show(target.uri);
-    },
-    "combo.runInTerminal": async (target) => {
-      await runInTerminal(findProgram(context, "combo"), await vscode.workspace.openTextDocument(vscode.Uri.parse(target.uri)));
+      await panel.show(request.uri);
     },
   };
 }
 
-/** A lens passes a target, a title button its editor's URI, and the palette nothing. */
-function targetOf(argument: vscode.Uri | Target | undefined = vscode.window.activeTextEditor?.document.uri): Target {
-  if (argument === undefined) {
+/** A lens and the preview pass a request, a title button its editor's URI, and the palette nothing. */
+function requestOf(argument?: vscode.Uri | Request): Request {
+  if (argument instanceof vscode.Uri) {
+    return { uri: argument.toString() };
+  }
+  if (argument !== undefined) {
+    return { ...argument, uri: canonical(argument.uri) };
+  }
+  const editor = vscode.window.activeTextEditor;
+  if (editor === undefined) {
     throw new Error("Open a flow first.");
   }
-  return argument instanceof vscode.Uri ? { uri: argument.toString() } : argument;
+  return { uri: editor.document.uri.toString(), line: editor.selection.active.line };
 }

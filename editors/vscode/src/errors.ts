@@ -8,9 +8,12 @@ export function reporting<Arguments extends unknown[]>(
     try {
       await handler(...args);
     } catch (error) {
-      const message = error instanceof Error ? error.message : String(error);
-      // A notification turns [text](command:…) into a link, and a message may quote a file.
-      void vscode.window.showErrorMessage(message.replaceAll("](", "]\u200b("));
+      void vscode.window.showErrorMessage(withoutLinks(error instanceof Error ? error.message : String(error)));
     }
   };
+}
+
+/** A notification turns [text](command:…) into a link, and a message may quote a file or a model. */
+export function withoutLinks(message: string): string {
+  return message.replaceAll("](", "]\u200b(");
 }

@@ -1,27 +1,47 @@
 import * as vscode from "vscode";
 import { reporting } from "./errors.ts";
-import type { FromPage, Preview } from "./protocol.ts";
+import { canonical, columnOf } from "./flows.ts";
+import { pageCommands, type FromPage, type Preview, type View } from "./protocol.ts";
 import type { Server } from "./server.ts";
+
+const viewType = "combo.preview";
+
+/** What the preview shows of real runs besides the server's picture. */
+export interface RunFacts {
+  isWorking(flow: string): boolean;
+  visits(flow: string, node: string): Promise<View["chosen"]>;
+}
 
 /** The one preview beside the editor. It draws the flow that was last active. */
 export class PreviewPanel {
   readonly #assets: vscode.Uri;
   readonly #server: Server;
-  readonly #subscription: vscode.Disposable;
+  readonly #facts: RunFacts;
   #panel: vscode.WebviewPanel | undefined;
   #flow = "";
-  /** The last preview that had a diagram. Clicks refer to it. */
+  /** The path of the node whose visits are listed. */
+  #chosen: string | undefined;
+  /** What the page shows. Clicks refer to it. */
   #drawn: Preview | undefined;
-  #requests = 0;
+  #drawing = Promise.resolve();
+  #queued = false;
 
-  constructor(context: vscode.ExtensionContext, server: Server) {
+  constructor(context: vscode.ExtensionContext, server: Server, facts: RunFacts) {
     this.#assets = vscode.Uri.joinPath(context.extensionUri, "dist");
     this.#server = server;
-    this.#subscription = server.onPreviewChanged((uri) => {
-      if (uri === undefined || vscode.Uri.parse(uri).toString() === this.#flow) {
-        void this.#refresh();
-      }
-    });
+    this.#facts = facts;
+    context.subscriptions.push(
+      server.onPreviewChanged((uri) => {
+        if (uri === undefined || canonical(uri) === this.#flow) {
+          this.refresh();
+        }
+      }),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.refresh()),
+      vscode.window.onDidChangeActiveTextEditor((editor) => this.#follow(editor)),
+      vscode.window.registerWebviewPanelSerializer(viewType, {
+        deserializeWebviewPanel: (panel, flow) => Promise.resolve(this.#restore(panel, flow)),
+      }),
+    );
   }
 
   /** Opens the panel on a flow, or on the flow of a test file. */
@@ -30,71 +50,111 @@ export class PreviewPanel {
     if (preview === null) {
       throw new Error("This file is not a flow.");
     }
-    this.#panel ??= this.#create();
-    this.#panel.reveal(undefined, true);
-    this.follow(vscode.Uri.parse(preview.uri).toString());
+    const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+    this.#panel ??= this.#fill(vscode.window.createWebviewPanel(viewType, "Preview", place, { retainContextWhenHidden: true }));
+    if (!this.#panel.visible) {
+      this.#panel.reveal(undefined, true);
+    }
+    this.#turnTo(canonical(preview.uri));
   }
 
-  /** Turns an open panel to a flow. */
-  follow(flow: string): void {
-    this.#flow = flow;
-    void this.#refresh();
+  shows(flow: string): boolean {
+    return this.#panel?.visible === true && flow === this.#flow;
   }
 
-  dispose(): void {
-    this.#subscription.dispose();
-    this.#panel?.dispose();
+  /** Draws again. Drawings take turns, and all the calls that come during one share the next. */
+  refresh(): void {
+    if (this.#queued) {
+      return;
+    }
+    this.#queued = true;
+    // A flow that was deleted, or is no flow any more, keeps its last picture.
+    this.#drawing = this.#drawing.then(() => this.#draw()).catch(() => undefined);
   }
 
-  #create(): vscode.WebviewPanel {
-    const panel = vscode.window.createWebviewPanel(
-      "combo.preview",
-      "Preview",
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, enableForms: false, localResourceRoots: [this.#assets], retainContextWhenHidden: true },
-    );
+  async #draw(): Promise<void> {
+    this.#queued = false;
+    const flow = this.#flow;
+    const node = this.#chosen;
+    const preview = this.#panel && (await this.#server.preview(flow));
+    if (!preview) {
+      return;
+    }
+    // The node may have been renamed since it was chosen.
+    const hasVisits = node !== undefined && preview.run?.real !== undefined && preview.nodes?.some(({ path }) => path === node);
+    const chosen = hasVisits ? await this.#facts.visits(flow, node) : undefined;
+    if (this.#panel !== undefined && flow === this.#flow) {
+      this.#drawn = preview;
+      this.#panel.title = `Preview ${preview.name}`;
+      const working = this.#facts.isWorking(flow) || this.#facts.isWorking(canonical(preview.run?.real?.flow ?? flow));
+      const view: View = { preview, chosen, working, trusted: vscode.workspace.isTrusted };
+      await this.#panel.webview.postMessage(view);
+    }
+  }
+
+  async #follow(editor?: vscode.TextEditor): Promise<void> {
+    if (this.#panel === undefined || editor?.document.uri.scheme !== "file") {
+      return;
+    }
+    const preview = await this.#server.preview(editor.document.uri.toString()).catch(() => undefined);
+    if (preview) {
+      this.#turnTo(canonical(preview.uri));
+    }
+  }
+
+  #turnTo(flow: string): void {
+    if (flow !== this.#flow) {
+      this.#flow = flow;
+      this.#chosen = undefined;
+    }
+    this.refresh();
+  }
+
+  /** Takes back the panel from before a reload, whose page kept its flow. VS Code gives a hidden one back only once it is shown. */
+  #restore(panel: vscode.WebviewPanel, flow: unknown): void {
+    if (this.#panel !== undefined || typeof flow !== "string") {
+      panel.dispose();
+      return;
+    }
+    this.#panel = this.#fill(panel);
+    this.#turnTo(canonical(flow));
+  }
+
+  #fill(panel: vscode.WebviewPanel): vscode.WebviewPanel {
+    panel.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [this.#assets] };
     panel.webview.html = page(panel.webview, this.#assets);
     panel.webview.onDidReceiveMessage(reporting((message: FromPage) => this.#receive(message)));
     panel.onDidDispose(() => (this.#panel = undefined));
     return panel;
   }
 
-  async #refresh(): Promise<void> {
-    const panel = this.#panel;
-    if (panel === undefined) {
-      return;
-    }
-    const request = ++this.#requests;
-    // A flow that was deleted, or is no flow any more, keeps its last picture.
-    const preview = await this.#server.preview(this.#flow).catch(() => undefined);
-    if (preview && request === this.#requests && panel === this.#panel) {
-      this.#drawn = preview.mermaid === "" ? this.#drawn : preview;
-      panel.title = `Preview ${preview.name}`;
-      await panel.webview.postMessage(preview);
-    }
-  }
-
-  #receive(message: FromPage): Promise<unknown> {
+  async #receive(message: FromPage): Promise<void> {
     switch (message.kind) {
       case "ready":
-        return this.#refresh();
-      case "dryRun":
-        return this.#server.execute("combo.dryRun", { uri: this.#flow, show: false });
-      case "reveal":
-        return this.#reveal(message.path);
+        this.refresh();
+        return;
+      case "choose":
+        return this.#choose(message.id);
+      case "command":
+        if (pageCommands.includes(message.command)) {
+          await vscode.commands.executeCommand(`combo.${message.command}`, message.request);
+        }
     }
   }
 
-  async #reveal(path: string): Promise<void> {
-    const location = this.#drawn?.nodes?.find((node) => node.path === path)?.location;
-    if (location === undefined) {
+  async #choose(id?: string): Promise<void> {
+    const node = this.#drawn?.nodes?.find((node) => node.id === id);
+    this.#chosen = node?.path;
+    this.refresh();
+    if (node === undefined) {
       return;
     }
-    const { start, end } = location.range;
-    const shown = vscode.window.visibleTextEditors.find((editor) => editor.document.uri.toString() === this.#flow);
-    await vscode.window.showTextDocument(vscode.Uri.parse(location.uri), {
-      viewColumn: shown?.viewColumn ?? vscode.ViewColumn.One,
+    const { start, end } = node.location.range;
+    await vscode.window.showTextDocument(vscode.Uri.parse(node.location.uri), {
+      viewColumn: columnOf(this.#flow),
       selection: new vscode.Range(start.line, start.character, end.line, end.character),
+      // In a real run the next step is among the visits. The focus in a called flow would also turn the preview away from the run.
+      preserveFocus: this.#drawn?.run?.real !== undefined && node.faults === undefined,
     });
   }
 }
@@ -103,22 +163,30 @@ export class PreviewPanel {
 function page(webview: vscode.Webview, assets: vscode.Uri): string {
   const asset = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
   const nonce = crypto.randomUUID();
-  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; script-src 'nonce-${nonce}'; style-src 'nonce-${nonce}'; style-src-attr 'unsafe-inline'`;
+  const sources = `script-src 'nonce-${nonce}'; style-src 'nonce-${nonce}'; style-src-attr 'unsafe-inline'`;
   return `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; form-action 'none'; ${sources}">
 <link rel="stylesheet" nonce="${nonce}" href="${asset("page.css")}">
 </head>
 <body>
 <header>
 <h1 id="name"></h1><span id="notice" role="status"></span>
 <button id="smaller" aria-label="Zoom out">−</button><button id="fit">Fit</button><button id="larger" aria-label="Zoom in">+</button>
-<button id="dry-run">Dry run</button>
+<span id="launch" class="buttons"></span>
 </header>
 <main id="diagram"></main>
-<details id="run" open hidden><summary id="run-title"></summary><pre id="run-text" tabindex="0"></pre></details>
+<div id="tip" role="tooltip" hidden></div>
+<ul id="faults" aria-label="Faults"></ul>
+<section id="run" hidden>
+<div id="run-bar">
+<button id="fold" aria-expanded="true" aria-label="Details"></button>
+<span id="run-title" role="status"></span><span id="run-summary"></span><span id="run-actions" class="buttons"></span>
+</div>
+<div id="run-body"><div id="question"></div><p id="why"></p><div id="visits"></div><pre id="run-text" tabindex="0"></pre></div>
+</section>
 <script type="module" nonce="${nonce}" src="${asset("page.js")}"></script>
 </body>
 </html>`;

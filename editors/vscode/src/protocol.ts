@@ -3,13 +3,29 @@ import type { Location } from "vscode-languageclient";
 
 /** The one argument of every server command. */
 export interface Target {
+  /** A flow, or its tests or answers. */
   uri: string;
   /** The name of one test. */
   test?: string;
   input?: string;
   /** False keeps the server from opening the result as a document. */
   show?: boolean;
+  /** A node's path, such as "act/fix/code". */
+  node?: string;
+  /** In place of `node`, a line (from 0) in its YAML or its section. */
+  line?: number;
+  /** A visit's path, such as "act/fix#2/code". */
+  visit?: string;
+  part?: Part;
 }
+
+export type Part = "prompt" | "transcript" | "answer";
+
+/** "bad" ended with bad news that the flow went on from, such as a check that did not pass. */
+export type State = "running" | "ok" | "bad" | "failed" | "stopped" | "paused" | "unreached";
+
+/** The sign that the terminal gives each state. */
+export const signs: Record<State, string> = { running: "●", ok: "✓", bad: "!", failed: "✗", stopped: "■", paused: "‖", unreached: "–" };
 
 /** The result of `combo.preview`. */
 export interface Preview {
@@ -17,10 +33,15 @@ export interface Preview {
   uri: string;
   name: string;
   faults: number;
-  /** Empty while there are faults. */
+  /** Empty only when there is no node. It holds no colours, so a run does not change it. */
   mermaid: string;
   nodes?: PreviewNode[];
-  run?: { title: string; ok: boolean; text: string };
+  /** The messages of the faults that are on no node. */
+  otherFaults?: string[];
+  /** The ids of the edges that the run took. None means that nothing is known. */
+  takenEdges?: string[];
+  /** The newest of the last dry run, test and real run. */
+  run?: PreviewRun;
 }
 
 export interface PreviewNode {
@@ -28,8 +49,92 @@ export interface PreviewNode {
   id: string;
   path: string;
   location: Location;
-  state?: "ok" | "failed" | "mixed" | "unreached";
-  visits?: string;
+  faults?: string[];
+  /** The worst of its visits, or "running". */
+  state?: State;
+  summary?: string;
 }
 
-export type FromPage = { kind: "ready" } | { kind: "dryRun" } | { kind: "reveal"; path: string };
+export interface PreviewRun {
+  title: string;
+  state: State;
+  /** Its time, turns and cost, if it has any. */
+  summary: string;
+  /** What the terminal shows. */
+  text: string;
+  real?: RealRun;
+}
+
+export interface RealRun {
+  /** The run directory's absolute path, which names the run to `combo`. */
+  dir: string;
+  /** The project's root, where `combo` starts. */
+  root: string;
+  /** The URI of the flow that was launched, which may be a caller of the one asked about. */
+  flow: string;
+  live: boolean;
+  resumable: boolean;
+  /** Why it failed or paused. */
+  why?: string;
+  question?: Question;
+}
+
+export interface Question {
+  visit: string;
+  form: "card" | "yes or no" | "free text";
+  header?: string;
+  text: string;
+  reads?: { address: string; text: string }[];
+  options?: { label: string; description?: string }[];
+  /** A card takes typed text as well as its labels. */
+  custom?: boolean;
+  /** The label that declines a card. */
+  enough?: string;
+}
+
+/** The result of `combo.lastRun`. */
+export interface LastRun extends RealRun {
+  /** The node that the target named, whose visits these are, oldest first. */
+  node?: string;
+  visits: Visit[];
+}
+
+export interface Visit {
+  path: string;
+  state: State;
+  summary: string;
+  parts: Part[];
+  /** It may have changed files, which `combo diff` prints. */
+  writes: boolean;
+  /** `combo rerun --only` takes it. */
+  triable: boolean;
+}
+
+/** The one argument of the extension's commands. */
+export interface Request extends Target {
+  /** The run that was on show. A newer one is not acted on in its place. */
+  dir?: string;
+  /** The answer to the question at `visit`. */
+  reply?: string;
+  /** What to open of `visit`: a part, "diff" or a try, such as "try 2". */
+  open?: string;
+}
+
+/** All that the page shows. */
+export interface View {
+  preview: Preview;
+  /** The node that was chosen in a real run, with what each of its visits can open. */
+  chosen?: { node: string; visits: (Visit & { opens: string[] })[] };
+  /** The extension has a process at work on the flow's run, which it can stop. */
+  working: boolean;
+  trusted: boolean;
+}
+
+/** The commands that the page has buttons for. */
+export const pageCommands = ["showDryRun", "runInTerminal", "rerun", "resume", "stopRun", "openVisit", "tryPrompt"] as const;
+
+export type FromPage =
+  | { kind: "ready" }
+  /** The id is a shape's. With none, no node is chosen any more. */
+  | { kind: "choose"; id?: string }
+  | { kind: "command"; command: (typeof pageCommands)[number]; request: Request };

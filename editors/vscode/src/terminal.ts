@@ -1,42 +1,41 @@
-import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
 
-/** Asks for an input, saves the flow and runs it as a task. No shell reads the arguments. */
-export async function runInTerminal(program: string, document: vscode.TextDocument): Promise<void> {
-  if (!vscode.workspace.isTrusted) {
-    throw new Error("Running a flow needs a trusted workspace.");
-  }
-  const path = document.uri.fsPath;
-  const name = basename(path, ".md");
-  const cwd = workingFolder(document.uri);
-  const refusal = refuseVariables(path) ?? refuseVariables(cwd);
-  if (refusal !== undefined) {
-    throw new Error(`${path}: ${refusal}`);
-  }
-  const input = await vscode.window.showInputBox({
-    title: `Run ${name}`,
-    prompt: "The flow's input. This run calls real models.",
-    ignoreFocusOut: true,
-    validateInput: refuseVariables,
-  });
-  if (input === undefined || (document.isDirty && !(await document.save()))) {
-    return;
-  }
-  const flags = vscode.workspace.getConfiguration("combo").get<string[]>("runArguments", []);
-  const execution = new vscode.ProcessExecution(program, ["run", ...flags, "--", path, input], { cwd });
-  const task = new vscode.Task({ type: "combo", flow: path }, vscode.TaskScope.Workspace, `run ${name}`, "combo", execution, []);
-  task.presentationOptions = { focus: true, echo: false, panel: vscode.TaskPanelKind.Dedicated };
-  await vscode.tasks.executeTask(task);
-}
+/** A terminal that only shows text. VS Code has no process behind it to start again after a restart. */
+export class RunTerminal {
+  readonly #written = new vscode.EventEmitter<string>();
+  readonly #terminal: vscode.Terminal;
+  /** What was written before the terminal opened, which it would drop. */
+  #early: string[] | undefined = [];
 
-/** VS Code expands `${…}` in a task's arguments, even `${command:…}`, and has no way to escape it. */
-function refuseVariables(text: string): string | undefined {
-  return text.includes("${") ? "VS Code would read ${ as the start of a variable. Use `combo run` in a shell for this one." : undefined;
-}
+  /** `interrupt` is called at Ctrl+C. */
+  constructor(name: string, interrupt: () => void) {
+    const pty: vscode.Pseudoterminal = {
+      onDidWrite: this.#written.event,
+      open: () => {
+        this.#written.fire(this.#early?.join("") ?? "");
+        this.#early = undefined;
+      },
+      close: () => this.#written.dispose(),
+      handleInput: (keys) => keys.includes("\x03") && interrupt(),
+    };
+    this.#terminal = vscode.window.createTerminal({ name, pty, isTransient: true, iconPath: new vscode.ThemeIcon("play") });
+  }
 
-/** A flow under a `.pi` of the workspace runs in that project, and any other in the open folder. */
-function workingFolder(flow: vscode.Uri): string {
-  const holder = vscode.workspace.getWorkspaceFolder(flow);
-  const folder = holder ?? vscode.workspace.workspaceFolders?.[0];
-  return folder === undefined || (holder !== undefined && flow.path.includes("/.pi/flows/")) ? dirname(flow.fsPath) : folder.uri.fsPath;
+  get closed(): boolean {
+    return this.#terminal.exitStatus !== undefined;
+  }
+
+  show(): void {
+    this.#terminal.show(true);
+  }
+
+  /** A model's text stays text: no control character reaches the terminal. */
+  write(text: string): void {
+    const plain = text.replace(/[^\P{Cc}\n\t]/gu, "").replaceAll("\n", "\r\n");
+    if (this.#early === undefined) {
+      this.#written.fire(plain);
+    } else {
+      this.#early.push(plain);
+    }
+  }
 }

@@ -56,3 +56,15 @@ export async function screenshot(page: Page, name: string): Promise<void> {
   await page.mouse.move(0, 0);
   await page.screenshot({ path: join(import.meta.dirname, "../screenshots", `${name}.png`) });
 }
+
+/** Waits for an error that the step expects, and closes it. */
+export async function dismissError(page: Page, text: string): Promise<void> {
+  const error = page.locator(".notification-list-item:has(.codicon-error)", { hasText: text });
+  await error.hover();
+  await error.getByLabel("Clear Notification").click();
+  await error.waitFor({ state: "detached" });
+}
+
+export function lens(page: Page, title: string): Locator {
+  return page.locator(".codelens-decoration a", { hasText: title });
+}

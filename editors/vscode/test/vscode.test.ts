@@ -1,16 +1,19 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { execFileSync } from "node:child_process";
+import { existsSync, globSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { command, editorLine, goTo, openFile, preview, problems, screenshot, setTheme, statusBar } from "./actions.ts";
+import { command, dismissError, editorLine, goTo, lens, openFile, preview, problems, screenshot, setTheme, statusBar } from "./actions.ts";
+import { realRuns } from "./runs.ts";
 import { sitting } from "./sitting.ts";
 import { write, type Workbench } from "./workbench.ts";
 
 const markup = "<img src=x onerror=alert(1)>";
 const triage = (project: string): string => readFileSync(join(project, ".pi/flows/triage.md"), "utf8");
 
-await test("in a trusted workspace", (t) =>
-  sitting(t, { trusted: true, prepare: [addAwkwardFlow] }, [
+await test("in a trusted workspace", async (t) => {
+  const real = await realRuns(t);
+  await sitting(t, { trusted: true, prepare: [addAwkwardFlow, real.prepare] }, [
     diagnostic,
     completion,
     rename,
@@ -19,12 +22,14 @@ await test("in a trusted workspace", (t) =>
     testInPreview,
     lightTheme,
     textStaysText,
-    runInTerminal,
+    refusedInput,
+    ...real.steps,
     offline,
-  ]));
+  ]);
+});
 
 await test("in an untrusted workspace", (t) =>
-  sitting(t, { trusted: false, prepare: [chooseBinary, addCaller] }, [diagnostic, packagedServer, restart, intoCallee]));
+  sitting(t, { trusted: false, prepare: [chooseBinary, addCaller] }, [diagnostic, packagedServer, restart, intoCallee, noRerun]));
 
 async function diagnostic({ page }: Workbench): Promise<void> {
   await openFile(page, "triage.md");
@@ -71,7 +76,9 @@ async function livePreview({ page }: Workbench): Promise<void> {
   await goTo(page, 16, 19);
   await page.keyboard.type("x");
   await preview(page).getByText("1 fault to fix").waitFor();
-  assert.ok(await preview(page).locator('.stale [data-path="classify"]').isVisible());
+  await preview(page).locator('.node[data-path="act/fix"][data-state="fault"]').hover();
+  await preview(page).getByRole("tooltip").getByText("max").waitFor();
+  await screenshot(page, "broken");
   await page.keyboard.press("Backspace");
   await page.keyboard.press("Backspace");
   await page.keyboard.type("4");
@@ -97,7 +104,7 @@ async function testInPreview({ page }: Workbench): Promise<void> {
 async function lightTheme({ page }: Workbench): Promise<void> {
   const ink = (): Promise<string> =>
     preview(page)
-      .locator('[data-path="classify"] text')
+      .locator('[data-path="classify"] > text')
       .evaluate((text) => getComputedStyle(text).fill);
   assert.equal(await ink(), "rgb(204, 204, 204)");
   await setTheme(page, "Light Modern");
@@ -110,6 +117,7 @@ async function lightTheme({ page }: Workbench): Promise<void> {
 function addAwkwardFlow(project: string): void {
   const text = triage(project)
     .replace("name: triage", "name: $(touch oops)")
+    .replace("input: string", "input: number")
     .replace("bug |", `${markup} |`)
     .replace('"bug"', `"${markup}"`);
   write(join(project, "flows/$(touch oops).md"), text);
@@ -124,19 +132,15 @@ async function textStaysText({ page }: Workbench): Promise<void> {
   assert.equal(await preview(page).locator("img").count(), 0);
 }
 
-async function runInTerminal({ page, project }: Workbench): Promise<void> {
+async function refusedInput({ page }: Workbench): Promise<void> {
+  await openFile(page, "oops).md");
   await command(page, "Combo: Run in Terminal");
   await page.getByText("real models").first().waitFor();
-  const input = page.locator(".quick-input-box input");
-  await input.fill("${command:workbench.action.closeAllEditors}");
-  await page.getByText("the start of a variable").first().waitFor();
-  await input.fill("--oops '; touch oops; '\"; touch oops; \"`touch oops`");
-  await page.getByText("real models").first().waitFor();
+  await page.locator(".quick-input-box input").fill("seven");
   await page.keyboard.press("Enter");
-  // The real combo took the flow and the input, and has no model to run them on.
-  await page.locator(".xterm-rows", { hasText: "unknown-model" }).waitFor();
-  await screenshot(page, "terminal");
-  assert.equal(existsSync(join(project, "oops")), false);
+  await dismissError(page, "takes number");
+  await command(page, "Terminal: Kill All Terminals");
+  await command(page, "View: Close All Editors");
 }
 
 function offline({ outside }: Workbench): void {
@@ -174,4 +178,19 @@ async function intoCallee({ page }: Workbench): Promise<void> {
   await page.locator(".tab.active", { hasText: "build.md" }).waitFor();
   await preview(page).getByRole("heading", { name: "build" }).waitFor();
   await screenshot(page, "shipped");
+}
+
+/** The run is made outside the editor, and calls no model. */
+async function noRerun({ page, project }: Workbench): Promise<void> {
+  write(
+    join(project, ".pi/flows/echo.md"),
+    "---\nname: echo\ndescription: Echo\ninput: string\nnodes:\n  - { id: same, value: input }\n---\n",
+  );
+  const home = dirname(project);
+  const [combo = ""] = globSync(join(home, "extensions/*/bin/combo"));
+  execFileSync(combo, ["run", "echo", "hello"], { cwd: project, env: { PATH: process.env.PATH, HOME: home }, stdio: "pipe" });
+  await openFile(page, "echo.md");
+  await preview(page).locator('[data-path="same"][data-state="ok"]').waitFor();
+  await lens(page, "Rerun").click();
+  await dismissError(page, "needs a trusted workspace");
 }

@@ -1,55 +1,79 @@
-// The preview's page: a header, the diagram and the last run. A flow's text only ever goes into textContent, or through Mermaid.
-import type { FromPage, Preview } from "../src/protocol.ts";
+// The preview's page: a header, the diagram, the faults and the last run. A flow's text only ever becomes text, or goes through Mermaid.
+import type { FromPage, Preview, View } from "../src/protocol.ts";
 import { Diagram } from "./diagram.ts";
+import { button, element, make, update } from "./dom.ts";
+import { showRun } from "./run.ts";
 
-const host = acquireVsCodeApi();
-const diagram = new Diagram(element("diagram"), (path) => send({ kind: "reveal", path }));
-let shown: string | undefined;
-
-function element(id: string): HTMLElement {
-  const found = document.getElementById(id);
-  if (found === null) {
-    throw new Error(`The page has no #${id}.`);
-  }
-  return found;
-}
+/** Its state is the flow's URI, which brings the preview back after a reload. */
+const host = acquireVsCodeApi<string>();
+const diagram = new Diagram(element("diagram"), element("tip"), (id) => send({ kind: "choose", id }));
 
 function send(message: FromPage): void {
   host.postMessage(message);
 }
 
-function show(preview: Preview): void {
-  if (preview.uri !== shown) {
-    shown = preview.uri;
+function show(view: View): void {
+  const { preview } = view;
+  if (preview.uri !== host.getState()) {
+    host.setState(preview.uri);
     diagram.clear();
   }
-  element("name").textContent = preview.name;
-  element("notice").textContent = preview.faults === 0 ? "" : `${preview.faults} ${preview.faults === 1 ? "fault" : "faults"} to fix`;
-  element("dry-run").toggleAttribute("disabled", preview.faults > 0);
-  element("diagram").classList.toggle("stale", preview.faults > 0);
-  showRun(preview.run);
+  showHeader(view);
+  showFaults(preview);
+  showRun(view);
   try {
-    if (preview.mermaid !== "") {
-      diagram.draw(preview.mermaid, preview.nodes ?? []);
-    }
+    diagram.draw(preview, view.chosen?.node);
   } catch (error) {
     diagram.clear();
-    element("notice").textContent = `Not drawn: ${error instanceof Error ? error.message : String(error)}`;
+    update(element("notice"), `Not drawn: ${error instanceof Error ? error.message : String(error)}`);
   }
 }
 
-function showRun(run: Preview["run"]): void {
-  element("run").hidden = run === undefined;
-  if (run !== undefined) {
-    element("run").dataset.state = run.ok ? "ok" : "failed";
-    element("run-title").textContent = `${run.title}: ${run.ok ? "ok" : "failed"}`;
-    element("run-text").textContent = run.text;
-  }
+function showHeader({ preview: { uri, name, faults }, working, trusted }: View): void {
+  const offIf = (off: boolean): Record<string, string> => (off ? { disabled: "" } : {});
+  update(element("name"), name);
+  update(element("notice"), faults > 0 && `${faults} ${faults === 1 ? "fault" : "faults"} to fix`);
+  update(
+    element("launch"),
+    button({ kind: "command", command: "showDryRun", request: { uri } }, { class: "primary", ...offIf(faults > 0) }, "Dry run"),
+    button({ kind: "command", command: "runInTerminal", request: { uri } }, offIf(faults > 0 || working || !trusted), "Run…"),
+  );
 }
 
-element("dry-run").onclick = () => send({ kind: "dryRun" });
+function showFaults({ nodes = [], otherFaults = [] }: Preview): void {
+  // A block may have two shapes, which hold the same faults.
+  const faulty = new Map(nodes.filter(({ faults }) => faults).map((node) => [JSON.stringify(node.location), node]));
+  const onNodes = [...faulty.values()].flatMap(({ id, path, faults = [] }) =>
+    faults.map((fault) => make("li", { class: "fault" }, button({ kind: "choose", id }, {}, path), fault)),
+  );
+  update(element("faults"), ...onNodes, ...otherFaults.map((fault) => make("li", { class: "fault" }, fault)));
+}
+
+/** Sends a button's message. The one beside a reply's box takes what was typed. */
+function press(pressed: HTMLElement): void {
+  const message = JSON.parse(pressed.dataset.message ?? "") as FromPage;
+  const box = pressed.closest(".typed")?.querySelector("textarea");
+  if (box && message.kind === "command") {
+    message.request.reply = box.value;
+  }
+  send(message);
+}
+
+addEventListener("click", ({ target, detail: clicks }) => {
+  const pressed = target instanceof Element ? target.closest<HTMLElement>("[data-message]") : null;
+  // By a double click's second, another button may have taken the place of the first: the next question's, or Stop.
+  if (pressed !== null && clicks < 2) {
+    press(pressed);
+  }
+});
+element("question").onkeydown = ({ key, ctrlKey, metaKey }) => {
+  if (key === "Enter" && (ctrlKey || metaKey)) {
+    element("question").querySelector<HTMLElement>(".typed button")?.click();
+  }
+};
+element("fold").onclick = () => (element("fold").ariaExpanded = String(element("fold").ariaExpanded !== "true"));
 element("smaller").onclick = () => diagram.zoom(0.8);
 element("larger").onclick = () => diagram.zoom(1.25);
 element("fit").onclick = () => diagram.fit();
-addEventListener("message", (event: MessageEvent<Preview>) => show(event.data));
+addEventListener("message", (event: MessageEvent<View>) => show(event.data));
 send({ kind: "ready" });

@@ -1,0 +1,28 @@
+import { posix } from "node:path";
+import * as vscode from "vscode";
+import type { LastRun, Request } from "./protocol.ts";
+import type { Server } from "./server.ts";
+
+/** Spells a URI as VS Code does, so that two can be compared. */
+export function canonical(uri: string): string {
+  return vscode.Uri.parse(uri).toString();
+}
+
+export function flowName(flow: string): string {
+  return posix.basename(vscode.Uri.parse(flow).path, ".md");
+}
+
+/** The column in which the flow is edited. What the preview opens goes there, so that it does not cover the preview. */
+export function columnOf(flow: string): vscode.ViewColumn {
+  const holds = ({ input }: vscode.Tab): boolean => input instanceof vscode.TabInputText && input.uri.toString() === flow;
+  return vscode.window.tabGroups.all.find((group) => group.tabs.some(holds))?.viewColumn ?? vscode.ViewColumn.One;
+}
+
+/** The flow's last real run, with the visits of the node that the request names. */
+export async function lastRun(server: Server, { uri, node, line, show, dir }: Request): Promise<LastRun> {
+  const run = (await server.execute("combo.lastRun", { uri, node, line, show })) as LastRun;
+  if (dir !== undefined && dir !== run.dir) {
+    throw new Error(`${flowName(uri)} has a newer run than the one that was shown.`);
+  }
+  return run;
+}
