@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"slices"
 	"time"
 
 	"github.com/combo-flows/combo/runner/journal"
@@ -50,6 +51,10 @@ func (v *Visit) stretch(i int) Stretch {
 	if s.End != nil {
 		return s
 	}
+	// A guess is the earliest that it can have started, and an end in a block around it may tell better.
+	for around := v.Parent; around != nil && s.guessed; around = around.Parent {
+		s.StartMs = max(s.StartMs, around.stretches[around.indexOf(s.Life)].StartMs)
+	}
 	endMs := s.Life.clockMs
 	if v.IsArm() {
 		// An arm ends with the last of its nodes.
@@ -65,12 +70,14 @@ func (v *Visit) stretch(i int) Stretch {
 
 // stretchIn returns the visit's stretch in a life, which is zero if there is none.
 func (v *Visit) stretchIn(life *Life) Stretch {
-	for i, s := range v.stretches {
-		if s.Life == life {
-			return v.stretch(i)
-		}
+	if i := v.indexOf(life); i >= 0 {
+		return v.stretch(i)
 	}
 	return Stretch{}
+}
+
+func (v *Visit) indexOf(life *Life) int {
+	return slices.IndexFunc(v.stretches, func(s Stretch) bool { return s.Life == life })
 }
 
 // openStretch begins the visit's stretch in a life. One whose copy was lost is entered twice, and keeps the first.
