@@ -46,6 +46,9 @@ func Subject(node *flow.Node) string {
 	return ""
 }
 
+// UncountedDelegates is the one of [Notes] that is about a node's worst case. A run does count them.
+const UncountedDelegates = "its delegates' turns are not counted"
+
 // Notes lists the settings that change how a node runs, in a few words each.
 func Notes(node *flow.Node) []string {
 	var n notes
@@ -89,7 +92,7 @@ func (n *notes) agent(spec *flow.Agent) {
 	n.add(spec.Verdict != "", "verdict on "+spec.Verdict)
 	n.add(spec.Memory != "", "memory "+spec.Memory)
 	n.add(spec.Thinking != "", "thinking "+spec.Thinking)
-	n.add(delegates(spec), "its delegates' turns are not counted")
+	n.add(delegates(spec), UncountedDelegates)
 }
 
 func (n *notes) fork(fork flow.Fork) {

@@ -102,13 +102,15 @@ func (s Step) draw(cells [columns]string, widths [columns]int, indent string) st
 	}
 	look := lookOf(s.State)
 	label, detail := styled.Plain, styled.Faint
-	switch {
-	case s.State == progress.Pending || s.State == progress.Skipped:
+	switch s.State {
+	case progress.Pending, progress.Skipped:
 		label = styled.Faint
-	case s.State == progress.Running:
+	case progress.Running:
 		label = styled.Strong
-	case s.State == progress.Failed || s.State == progress.Stopped || s.State == progress.BadNews:
+	case progress.Failed, progress.Stopped, progress.BadNews:
 		detail = look.style
+	case progress.OK, progress.Paused:
+		// The glyph says it all.
 	}
 	line := styled.New(look.style, margin+look.glyph).Add(label, " "+s.Label).Cut(widths[labelColumn])
 	// Padding is owed until some text follows it, so that no line ends in spaces.

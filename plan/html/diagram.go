@@ -3,6 +3,7 @@ package html
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/combo-flows/combo/plan"
@@ -34,9 +35,10 @@ type diagram struct {
 func (d diagram) boxes(rows []*plan.Row) []box {
 	list := make([]box, len(rows))
 	for i, row := range rows {
+		notes := slices.DeleteFunc(plan.Notes(row.Node), func(note string) bool { return note == plan.UncountedDelegates })
 		list[i] = box{
 			ID: row.Node.ID, Kind: string(row.Node.Kind()), Subject: plan.Subject(row.Node),
-			Notes: strings.Join(plan.Notes(row.Node), " · "), State: cmp.Or(d.states[row.Path], progress.Pending),
+			Notes: strings.Join(notes, " · "), State: cmp.Or(d.states[row.Path], progress.Pending),
 		}
 		d.link(&list[i], d.standing[row.Path])
 		for _, arm := range row.Arms {

@@ -2,6 +2,7 @@ package html
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/combo-flows/combo/runner/progress"
 )
@@ -32,10 +33,11 @@ func (r *row) fold(isShort bool) (matters bool) {
 			good = append(good, inner)
 			continue
 		}
-		rows = append(append(rows, grouped(good)...), inner)
+		rows = append(rows, grouped(good)...)
+		rows = append(rows, inner)
 		good = nil
 	}
-	r.Rows = append(rows, grouped(good)...)
+	r.Rows = slices.Concat(rows, grouped(good))
 	r.Open = matters || isShort && (len(r.Rows) > 0 || len(r.Attempts) > 0)
 	return matters || r.troubled || r.State == progress.Running
 }

@@ -35,7 +35,10 @@ func TestTextStaysText(t *testing.T) {
 	visit := "scouts[1]/find"
 	written := page(t, html.Run{
 		Name: text, RerunOf: text, Input: text, Shortfall: text, ChangeNotes: []string{text},
-		Diffs: []html.FileDiff{{Path: text, Note: text, Hunks: "@@ " + text + "\n+" + text + "\n"}, {Visit: visit, Path: text, Hunks: "-" + text}},
+		Diffs: []html.FileDiff{
+			{Path: text, Note: text, Hunks: "@@ " + text + "\n+" + text + "\n"},
+			{Visit: visit, Path: text, Hunks: "-" + text},
+		},
 		Progress: progress.New(checktest.Flow(t, nil, "explore"),
 			&journal.LifeStart{},
 			&journal.Request{Path: visit, Subagent: text, Model: text},
