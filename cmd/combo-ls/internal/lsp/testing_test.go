@@ -1,6 +1,8 @@
 package lsp
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -8,8 +10,11 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"github.com/combo-flows/combo/cmd/combo-ls/internal/ide"
 )
 
 const (
@@ -170,7 +175,19 @@ func TestARunOfTestsGivesEachVerdictAtItsLine(t *testing.T) {
 	if len(got) != 1 || !strings.HasPrefix(got[0], "errored .pi/flows/gate.test.yaml:1: ") {
 		t.Errorf("with a fault in the tests: %q", got)
 	}
-	e.refuses(-32803, "workspace/executeCommand", execute(runTestsCommand, object{"uri": file, "files": []object{{"uri": e.uri(".")}}}))
+	folder := execute(runTestsCommand, object{"uri": file, "files": []object{{"uri": e.uri(".")}}})
+	e.refuses(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), "workspace/executeCommand", folder)
+}
+
+func TestACancelledRunOfTestsHasNoVerdict(t *testing.T) {
+	e := gateProject(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	snapshot := ide.New(e.server.options.Options)
+	runs, err := snapshot.RunTests(ctx, []ide.TestChoice{{Path: e.path(gateTestsFile)}}, false)
+	if runs != nil || !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, %v", runs, err)
+	}
 }
 
 func TestCoverageJoinsTheCallsOfACallee(t *testing.T) {
@@ -227,7 +244,8 @@ func TestABrokenRuleIsShownAsADryRun(t *testing.T) {
 			t.Errorf("%q gives:\n%s", id, text)
 		}
 	}
-	_, err := try[protocol.LSPAny](e, "workspace/executeCommand", execute(breachCommand, object{"uri": e.uri(gateTestsFile), "test": "proved"}))
+	proved := execute(breachCommand, object{"uri": e.uri(gateTestsFile), "test": "proved"})
+	_, err := try[protocol.LSPAny](e, "workspace/executeCommand", proved)
 	if err == nil || !strings.Contains(err.Error(), "no run is known to break") {
 		t.Errorf("the breach of a proved rule: %v", err)
 	}
