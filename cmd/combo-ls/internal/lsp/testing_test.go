@@ -15,6 +15,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/combo-flows/combo/cmd/combo-ls/internal/ide"
+	"github.com/combo-flows/combo/runner/progress"
 )
 
 const (
@@ -235,7 +236,7 @@ func TestABrokenRuleIsShownAsADryRun(t *testing.T) {
 	answers := executed[uri.URI](e, breachCommand, gateTestsFile, object{"test": "same (3)"})
 	e.wantLines(strings.Split(e.file(e.name(answers)).Text, "\n"), "sort: { kind: bug, files: [] }", "act/fix: made-up answer of fix", "")
 	run := executed[preview](e, previewCommand, gateFile, object{}).Run
-	if run == nil || run.OK || run.Title != "Rule: same" || !strings.Contains(run.Text, replay) {
+	if run == nil || run.State != progress.Failed || run.Title != "Rule: same" || !strings.Contains(run.Text, replay) {
 		t.Errorf("the preview has %+v", run)
 	}
 	for id, want := range map[string]int{"": 1, "same (3)": 1, "proved": 0, "unproved": 0} {
