@@ -211,14 +211,14 @@ nodes:
 	var got []string
 	runs := e.ranTests(object{"uri": e.uri(gateTestsFile)}, object{"uri": e.uri(".pi/flows/twice.test.yaml")})
 	for _, covered := range slices.Concat(runs[0].Coverage, runs[1].Coverage) {
-		line := e.name(covered.URI)
+		marks := []string{e.name(covered.URI)}
 		for _, node := range covered.Nodes {
-			line += fmt.Sprintf(" %d:%v", node.Range.Start.Line+1, node.Reached)
+			marks = append(marks, fmt.Sprintf("%d:%v", node.Range.Start.Line+1, node.Reached))
 			for _, branch := range node.Branches {
-				line += fmt.Sprintf(" [%s %d:%v]", branch.Label, branch.Range.Start.Line+1, branch.Reached)
+				marks = append(marks, fmt.Sprintf("[%s %d:%v]", branch.Label, branch.Range.Start.Line+1, branch.Reached))
 			}
 		}
-		got = append(got, line)
+		got = append(got, strings.Join(marks, " "))
 	}
 	e.wantLines(got,
 		".pi/flows/gate.md 6:true 7:true [act (case 1) 9:true] [act (default) 7:false] 11:true 13:false",
