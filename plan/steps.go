@@ -82,7 +82,8 @@ func stepOf(run *progress.Run, v *progress.Visit, view View) Step {
 		return step
 	}
 	step.Usage = v.Spent()
-	if !v.IsArm() {
+	untimed := step.State == progress.Running && view.Now.IsZero()
+	if !v.IsArm() && !untimed {
 		step.WallMs = run.WallMs(v, view.Now)
 	}
 	return step
