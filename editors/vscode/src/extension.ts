@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import { registerCommands } from "./commands.ts";
 import { reporting } from "./errors.ts";
+import { registerLinkPasting } from "./prose.ts";
 import { Server } from "./server.ts";
 import { registerTesting } from "./testing.ts";
 
@@ -20,6 +21,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.workspace.onDidChangeConfiguration((change) => serverSettings.some((name) => change.affectsConfiguration(name)) && restart()),
     vscode.workspace.onDidSaveTextDocument(attend),
     vscode.window.onDidChangeActiveTextEditor(attend),
+    registerLinkPasting(flowLanguage),
   );
   const started = restart();
   registerCommands(context, server);

@@ -17,6 +17,21 @@ class RestartableClient extends LanguageClient {
   }
 }
 
+const documentSelector = [
+  { scheme: "file", language: "combo-flow" },
+  { scheme: "file", language: "markdown" },
+  { scheme: "file", pattern: "**/*.{test,answers}.{yaml,yml}" },
+  { scheme: "file", pattern: "**/*.answers.json" },
+  { scheme: "file", pattern: "**/SKILL.md" },
+];
+
+/** VS Code keeps a document after its file has gone, so the server must know which ones hold unsaved work. */
+async function sayIfModified(client: LanguageClient, document: vscode.TextDocument): Promise<void> {
+  if (vscode.languages.match(documentSelector, document) > 0) {
+    await client.sendNotification("combo/modified", { uri: document.uri.toString(), modified: document.isDirty });
+  }
+}
+
 /** The connection to combo-ls. It outlives each process, so that a restart changes nothing for its users. */
 export class Server {
   readonly #context: vscode.ExtensionContext;
@@ -29,7 +44,16 @@ export class Server {
 
   constructor(context: vscode.ExtensionContext) {
     this.#context = context;
-    context.subscriptions.push(this.#log, this.#previewChanged);
+    context.subscriptions.push(
+      this.#log,
+      this.#previewChanged,
+      // An event with no change of text is one of `isDirty`.
+      vscode.workspace.onDidChangeTextDocument(async ({ document, contentChanges }) => {
+        if (contentChanges.length === 0) {
+          await this.#client?.then((client) => sayIfModified(client, document)).catch(() => undefined); // A failed start has been reported.
+        }
+      }),
+    );
   }
 
   async restart(): Promise<void> {
@@ -54,18 +78,18 @@ export class Server {
   }
 
   async #start(): Promise<LanguageClient> {
-    const client = new RestartableClient(
+    const client: LanguageClient = new RestartableClient(
       "combo",
       "Combo",
       { command: findProgram(this.#context, "combo-ls"), transport: TransportKind.stdio },
       {
-        documentSelector: [
-          { scheme: "file", language: "combo-flow" },
-          { scheme: "file", language: "markdown" },
-          { scheme: "file", pattern: "**/*.{test,answers}.{yaml,yml}" },
-          { scheme: "file", pattern: "**/*.answers.json" },
-          { scheme: "file", pattern: "**/SKILL.md" },
-        ],
+        documentSelector,
+        middleware: {
+          didOpen: async (document, next) => {
+            await next(document);
+            await sayIfModified(client, document);
+          },
+        },
         initializationOptions: () => ({
           scripts: vscode.workspace.getConfiguration("combo").get("scripts", true),
           previewCommand: "combo.showPreview",
