@@ -35,7 +35,10 @@ func (m *message) CodeAction(_ context.Context, params *protocol.CodeActionParam
 		// Saving a file must not write placeholders into it, or add other files, behind the user's back.
 		onSave := params.Context.TriggerKind == protocol.CodeActionTriggerKindAutomatic
 		allowed := func(fix *faults.Fix) bool {
-			return !(onSave && fix.Draft) && (fix.Create == nil || m.server.can.createFiles)
+			if onSave && fix.Draft {
+				return false
+			}
+			return fix.Create == nil || m.server.can.createFiles
 		}
 		if action, found := d.FixAll(allowed); found {
 			actions = append(actions, m.codeAction(d, action, fixAllKind))
