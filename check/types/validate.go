@@ -30,6 +30,9 @@ func CompileSchema(raw json.RawMessage) (*Schema, error) {
 		return nil, err
 	}
 	compiled, err := compiler.Compile(url)
+	if outside, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
+		return nil, fmt.Errorf("the schema refers to %q, but must hold all that it needs", strings.TrimPrefix(outside.URL, "combo:///"))
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -170,7 +170,7 @@ func describeRerun(plan *launch.RerunPlan, add func(style styled.Style, label, t
 	for _, step := range plan.Runs[:min(len(plan.Runs), mostSteps)] {
 		text := step.Path + ": " + step.Why
 		if step.NeedsYes {
-			text += "; it holds credentials, so it takes a yes, or --from"
+			text += "; it has secrets or no sandbox, so it takes a yes, or --from"
 		}
 		add(styled.Accent, "runs", text)
 	}

@@ -104,21 +104,11 @@ type Past struct {
 
 // Read reads a run, which may be live.
 func Read(dir *rundir.Dir) (*Past, error) {
-	// A run that ends between these two steps has its end in the journal.
-	live := dir.Live()
-	entries, err := dir.Entries()
+	run, entries, err := dir.Progress()
 	if err != nil {
 		return nil, err
 	}
-	f, err := dir.CheckedFlow()
-	if err != nil {
-		return nil, err
-	}
-	past := &Past{Dir: dir, Journal: entries, Progress: progress.New(f, entries...)}
-	if !live {
-		past.Progress.Abandon()
-	}
-	return past, nil
+	return &Past{Dir: dir, Journal: entries, Progress: run}, nil
 }
 
 // Prune deletes a run, or says why it is kept: it is live, can be resumed, has

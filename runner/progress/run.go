@@ -132,6 +132,9 @@ func (r *Run) Add(entry journal.Entry) {
 // note takes in the entries that only annotate a visit.
 func (r *Run) note(entry journal.Entry) {
 	switch e := entry.(type) {
+	case *journal.Given:
+		// Of a command that is running, a reader of the journal has no other sign.
+		r.enter(e.Path)
 	case *journal.MapItems:
 		r.enter(e.Path).Items = e.Items
 	case *journal.CopyOpened:

@@ -116,7 +116,7 @@ func (p commands) Run(ctx context.Context, attempt runner.Attempt) (any, error) 
 	case ok || err != nil:
 		return output, err
 	case q.needsYes:
-		question := attempt.Path + " holds credentials, so it may act on the world, and it has run before. Run it again?"
+		question := attempt.Path + " has secrets or no sandbox, so it may act on the world, and it has run before. Run it again?"
 		return nil, &runner.NeedsYes{Question: question}
 	}
 	return p.run(ctx, q, attempt)
