@@ -57,6 +57,7 @@ func (v *visit) runCommand(spec *flow.Run) (any, error) {
 		if failed == nil || !retried(failed.Kind) || v.end.Attempts > spec.Retry {
 			return output, err
 		}
+		v.end.Retried = append(v.end.Retried, failed)
 	}
 }
 

@@ -40,13 +40,18 @@ func attemptsOf(run *progress.Run, v *progress.Visit, turns []turn) (attempts []
 	return attempts
 }
 
-// withRetries returns a life's last attempt, after those that failed before it. The journal
-// only counts those, and the transcripts say why.
+// withRetries returns a life's last attempt, after those that failed before it. Why they did
+// is in an agent's transcripts, and in the end of a `run`.
 func withRetries(last attempt, s progress.Stretch, turns []turn) (attempts []attempt) {
 	if len(turns) > 0 {
 		last.Turn = turns[len(turns)-1].anchor
 		for _, t := range turns[:len(turns)-1] {
 			attempts = append(attempts, attempt{State: progress.Failed, Why: explain(t.failure), Turn: t.anchor})
+		}
+	}
+	if s.End != nil {
+		for _, failure := range s.End.Retried {
+			attempts = append(attempts, attempt{State: progress.Failed, Why: explain(failure)})
 		}
 	}
 	for s.End != nil && len(attempts) < s.End.Attempts-1 {

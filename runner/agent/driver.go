@@ -53,8 +53,10 @@ type Work struct {
 	requests *allowance
 	// entered is when the turn took its place under the limit. It is zero while it has none.
 	entered time.Time
-	usage   Usage
-	steers  steers
+	// billed is when the turn began, or last recorded a request.
+	billed time.Time
+	usage  Usage
+	steers steers
 }
 
 // Subagent returns the name of the subagent whose turn this is.
@@ -140,6 +142,12 @@ func (w *Work) spend(usage Usage, guess *Usage) error {
 	}
 	request := Request{
 		Visit: w.Visit, Subagent: w.subagent.spec.Name, Parent: w.subagent.spec.Parent, Model: w.model, Usage: usage, Guess: guess,
+	}
+	if request.Parent != "" {
+		// A delegate's turn has no end in the journal, so each of its requests carries the time since the last.
+		request.Usage.WallMs = Milliseconds(time.Since(w.billed))
+		request.Usage.BusyMs = request.Usage.WallMs
+		w.billed = time.Now()
 	}
 	if w.model != w.ownModel {
 		request.InPlaceOf = w.ownModel

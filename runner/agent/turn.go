@@ -13,6 +13,7 @@ func (w *Work) run(ctx context.Context) Result {
 	err := w.start(ctx)
 	if err == nil {
 		began := time.Now()
+		w.billed = began
 		var reply Reply
 		w.openSteers()
 		reply, err = w.subagent.driver.Run(ctx, w)

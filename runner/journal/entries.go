@@ -81,6 +81,8 @@ type VisitEnd struct {
 	Model      string           `json:"model,omitempty"`
 	Attempts   int              `json:"attempts,omitempty"`
 	Checkpoint agent.Checkpoint `json:"checkpoint,omitempty"`
+	// Retried are the failures of a `run` before its last attempt. An agent's are in its transcript.
+	Retried []*agent.Failure `json:"retried,omitempty"`
 	// Arguments are those of a typed answer whose value in Go is not what Output reads back as.
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	// Case is set by a good choice, and Converged by a good loop.
