@@ -140,9 +140,7 @@ func (p *Project) filesUnder(dir string) ([]string, error) {
 		switch {
 		case err != nil:
 			return fmt.Errorf("cannot list %s: %w", filepath.Join(dir, name), source.Cause(err))
-		case file.IsDir() && name != "." && (file.Name() == "node_modules" || file.Name()[0] == '.' && file.Name() != ".pi"):
-			return fs.SkipDir
-		case file.IsDir() && strings.HasSuffix(filepath.ToSlash(filepath.Join(dir, name)), "/.pi/runs"):
+		case file.IsDir() && name != "." && IsPassedOver(filepath.Join(dir, name)):
 			return fs.SkipDir
 		case !file.IsDir() && (isTestFile(name) || p.KindOf(filepath.Join(dir, name)) != OtherFile):
 			files = append(files, filepath.Join(dir, name))
@@ -153,6 +151,12 @@ func (p *Project) filesUnder(dir string) ([]string, error) {
 		err = fmt.Errorf("there is no flow and no agent under %s", dir)
 	}
 	return files, err
+}
+
+// IsPassedOver reports whether a search for flows leaves out a folder that it comes upon.
+func IsPassedOver(dir string) bool {
+	name := filepath.Base(dir)
+	return name == "node_modules" || name[0] == '.' && name != ".pi" || strings.HasSuffix(filepath.ToSlash(dir), "/.pi/runs")
 }
 
 // each runs work for 0 to n-1, on every processor.

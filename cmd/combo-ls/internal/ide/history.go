@@ -40,13 +40,6 @@ type realReading struct {
 	rests time.Time
 }
 
-// History returns the real runs that the session knows of.
-func (s *Snapshot) History() *History {
-	known, _ := s.runs.LoadOrStore(watchKey{}, &History{})
-	history, _ := known.(*History)
-	return history
-}
-
 // last returns the reading of a flow's last run. With fresh, it is as the disk has it now, and else as of the last poll.
 func (h *History) last(s *Snapshot, root, flow string, fresh bool) *realReading {
 	key := watchKey{root, resolved(flow)}

@@ -29,7 +29,7 @@ type Lens struct {
 	Offset  int
 	Title   string
 	Command Command
-	// Test and Node name the one test, or the path of the one node, that it is for, if any.
+	// Test and Node are the ID of the one test, or the path of the one node, that it is for, if any.
 	Test, Node string
 }
 
@@ -48,9 +48,9 @@ func (d *Document) Lenses() []Lens {
 			switch at := test.Decl.Span.Start; {
 			case test.Name == "":
 			case test.Rule != nil:
-				lenses = append(lenses, Lens{at, "Prove rule", RunTests, test.Name, ""})
+				lenses = append(lenses, Lens{at, "Prove rule", RunTests, test.ID, ""})
 			default:
-				lenses = append(lenses, Lens{at, "Run test", RunTests, test.Name, ""}, Lens{at, "Show in preview", ShowPreview, test.Name, ""})
+				lenses = append(lenses, Lens{at, "Run test", RunTests, test.ID, ""}, Lens{at, "Show in preview", ShowPreview, test.ID, ""})
 			}
 		}
 		return lenses

@@ -47,7 +47,6 @@ func readRealRun(dir *rundir.Dir, kept string, written fs.FileInfo) (*RealRun, e
 	if run.Flow.File.Path != kept {
 		r.Title += " of " + dir.Flow
 	}
-	r.State = run.State()
 	// Its journal is empty for a moment after the launch.
 	if r.State == progress.Pending {
 		r.State = progress.Stopped
@@ -103,7 +102,7 @@ func (d *Document) LastRun() (*RealRun, error) {
 	if d.Flow() == nil {
 		return nil, d.notAFlow()
 	}
-	reading := d.snapshot.History().last(d.snapshot, d.view.project.Root, d.Flow().Path, true)
+	reading := d.snapshot.History.last(d.snapshot, d.view.project.Root, d.Flow().Path, true)
 	if reading.run == nil && reading.err == nil {
 		return nil, fmt.Errorf("%s has not been run in this project", d.result.Name)
 	}
@@ -115,7 +114,7 @@ func (d *Document) realTrace() *Trace {
 	if d.Flow() == nil {
 		return nil
 	}
-	reading := d.snapshot.History().last(d.snapshot, d.view.project.Root, d.Flow().Path, false)
+	reading := d.snapshot.History.last(d.snapshot, d.view.project.Root, d.Flow().Path, false)
 	if reading.run == nil {
 		return nil
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/combo-flows/combo/faults/styled"
 	"github.com/combo-flows/combo/plan"
 	"github.com/combo-flows/combo/runner"
-	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/progress"
 	"github.com/combo-flows/combo/runner/sites"
 )
@@ -100,18 +99,17 @@ func (d *Document) DryRun(ctx context.Context, input *string) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{"Dry run", ran.End.OK, styled.Join(show.Run(f, options, ran, show.RunView{Answers: filepath.Base(d.File.Path)}))}
-	d.remember(f, result, ran.Journal)
+	t := traceOf(progress.New(f, ran.Journal...), f.File.Path)
+	d.remember(t, result)
 	return result, nil
 }
 
 // remember makes a dry run the one that the flow's hints and preview show.
-func (d *Document) remember(f *flow.Flow, result Result, entries []journal.Entry) {
-	t := traceOf(progress.New(f, entries...), f.File.Path)
-	t.Title, t.Text, t.at = result.Title, result.Text, time.Now()
-	t.State = progress.Failed
-	if result.OK {
-		t.State = progress.OK
-	}
+func (d *Document) remember(t *Trace, result Result) {
+	f := t.run.Flow
+	t.Title = result.Title
+	t.Text = result.Text
+	t.at = time.Now()
 	scripts := map[string]string{}
 	if d.kind.isScript() {
 		scripts[d.File.Path] = d.File.Text

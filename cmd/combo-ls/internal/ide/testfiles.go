@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/combo-flows/combo/check/catalog"
+	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/dryrun/flowtest"
 	"github.com/combo-flows/combo/faults"
 	"github.com/combo-flows/combo/faults/source"
@@ -63,7 +63,7 @@ func namedAsTests(ctx context.Context, dir string) (paths []string) {
 		path := filepath.Join(dir, name)
 		switch k, _ := scriptOf(path); {
 		case err != nil:
-		case file.IsDir() && name != "." && isPassedOver(path):
+		case file.IsDir() && name != "." && project.IsPassedOver(path):
 			return fs.SkipDir
 		case !file.IsDir() && k == testsFile:
 			paths = append(paths, path)
@@ -71,11 +71,6 @@ func namedAsTests(ctx context.Context, dir string) (paths []string) {
 		return ctx.Err()
 	})
 	return paths
-}
-
-func isPassedOver(dir string) bool {
-	name := filepath.Base(dir)
-	return name == "node_modules" || name[0] == '.' && name != ".pi" || strings.HasSuffix(filepath.ToSlash(dir), "/.pi/runs")
 }
 
 // TestList is what a test file holds, as far as its text alone says.

@@ -10,6 +10,7 @@ import (
 	"github.com/combo-flows/combo/dryrun/flowtest"
 	"github.com/combo-flows/combo/dryrun/show"
 	"github.com/combo-flows/combo/faults/styled"
+	"github.com/combo-flows/combo/runner/progress"
 )
 
 // Test runs the test or the rule of that ID, or with none all those of the flow. A broken rule comes with its dry run.
@@ -100,7 +101,14 @@ func (d *Document) present(ctx context.Context, suite *flowtest.Suite, outcome f
 	}
 	result := Result{title + outcome.Test.Name, outcome.OK(), styled.Join(append(show.Test(outcome), lines...))}
 	if ran != nil {
-		d.remember(suite.Flow.Flow, result, ran.Journal)
+		f := suite.Flow.Flow
+		t := traceOf(progress.New(f, ran.Journal...), f.File.Path)
+		// What counts is the test's verdict, and it may well expect the run to fail.
+		t.State = progress.Failed
+		if outcome.OK() {
+			t.State = progress.OK
+		}
+		d.remember(t, result)
 	}
 	return result, nil
 }

@@ -17,6 +17,7 @@ import (
 // Trace is a run, dry or real, laid over the nodes of one flow. That may be a flow that the run calls. It is immutable.
 type Trace struct {
 	Title string
+	// State is [progress.BadNews] for a run that ended ok and left a node so, or failed.
 	State progress.State
 	// Summary is its time and cost. Text is the run as the terminal draws it.
 	Summary, Text string
@@ -35,6 +36,12 @@ type Trace struct {
 // traceOf lays a run over the flow whose file is at a path.
 func traceOf(run *progress.Run, file string) *Trace {
 	t := &Trace{run: run, visits: map[string][]*progress.Visit{}, states: run.NodeStates()}
+	t.State = run.State()
+	for _, state := range t.states {
+		if t.State == progress.OK && (state == progress.BadNews || state == progress.Failed) {
+			t.State = progress.BadNews
+		}
+	}
 	var add func(v *progress.Visit)
 	add = func(v *progress.Visit) {
 		if run.VisitState(v) == progress.Pending {

@@ -84,8 +84,10 @@ type workspace struct {
 	diskTexts sync.Map
 	// index holds the last *summary of each flow, by path.
 	index sync.Map
-	// runs holds the last *run of each flow, by path.
+	// runs holds the last *dryRun of each flow, by path.
 	runs sync.Map
+	// History holds the last real run of each.
+	History History
 }
 
 // New returns the first snapshot of a session, with nothing open.

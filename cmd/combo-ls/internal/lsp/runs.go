@@ -95,7 +95,7 @@ func (s *server) followRuns(disk *ide.Snapshot) {
 
 func (s *server) pollRuns(disk *ide.Snapshot) {
 	defer s.survive()
-	if !disk.History().Poll(disk) {
+	if !disk.History.Poll(disk) {
 		return
 	}
 	s.refresh()

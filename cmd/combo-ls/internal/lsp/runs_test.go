@@ -198,16 +198,16 @@ func TestTheNewestRunIsShown(t *testing.T) {
 func TestADryRunEndsWithWhatItRead(t *testing.T) {
 	t.Parallel()
 	const red = "{ passed: false, report: no }"
-	for _, script := range []struct{ name, text, command string }{
-		{".pi/flows/f.answers.yaml", "a: " + red + "\n", dryRunCommand},
-		{".pi/flows/f.test.yaml", "tests:\n  - name: red\n    answers: { a: " + red + " }\n    expect: { ok: true }\n", testCommand},
+	for _, script := range []struct{ name, text, command, state string }{
+		{".pi/flows/f.answers.yaml", "a: " + red + "\n", dryRunCommand, "bad"},
+		{".pi/flows/f.test.yaml", "tests:\n  - name: red\n    answers: { a: " + red + " }\n    expect: { ok: true }\n", testCommand, "ok"},
 	} {
 		text := "---\nname: f\ndescription: Checks\ninput: string\nnodes:\n  - { id: a, check: make test }\n---\n"
 		e := start(t, fullClient, map[string]string{flowFile: text, script.name: script.text})
 		e.set(flowFile, text)
 		call[outcome](e, "workspace/executeCommand", execute(script.command, object{"uri": e.uri(script.name), "test": "red", "show": false}))
 		e.set(script.name, script.text)
-		e.previewBecomes(flowFile, "ok: a=bad")
+		e.previewBecomes(flowFile, script.state+": a=bad")
 		if hints := (query{editor: e, name: flowFile}).hints(""); !strings.HasSuffix(hints[0], "«! 1 did not pass»") {
 			t.Errorf("%s gives the hints %q", script.name, hints)
 		}
