@@ -44,20 +44,29 @@ func (m *message) CodeAction(_ context.Context, params *protocol.CodeActionParam
 			actions = append(actions, m.codeAction(d, action, fixAllKind))
 		}
 	}
-	return m.offered(actions), nil
+	return m.offered(d, actions), nil
 }
 
-// offered gives a client that takes only commands the actions that are no more than one.
-func (m *message) offered(actions []*protocol.CodeAction) (offers []protocol.CommandOrCodeAction) {
+// offered turns each action into a command, for a client that takes nothing else.
+func (m *message) offered(d *ide.Document, actions []*protocol.CodeAction) (offers []protocol.CommandOrCodeAction) {
 	for _, action := range actions {
 		switch {
 		case m.server.can.actionLiterals:
 			offers = append(offers, action)
 		case action.Edit == nil:
 			offers = append(offers, &action.Command)
+		case m.server.can.applyEdits:
+			edit, _ := protocol.Marshal(action.Edit) // an edit always encodes
+			apply := command(action.Title, applyCommand, argument{URI: d.Buffer.Name, Edit: edit})
+			offers = append(offers, &apply)
 		}
 	}
 	return offers
+}
+
+// apply asks the client to make the edit that a command has brought back.
+func (m *message) apply(edit protocol.LSPAny) {
+	m.server.ask(protocol.MethodWorkspaceApplyEdit, map[string]protocol.LSPAny{"edit": edit})
 }
 
 // quickFix ends a fix that creates a file with a command, which opens that file after writing it if the client has not.

@@ -21,6 +21,7 @@ type abilities struct {
 	allSymbolKinds, allItemKinds bool
 	insertAsIs                   bool
 	diagnostics                  diagnosticParts
+	applyEdits                   bool
 	// refresh lists the requests that make the client ask again for what it shows.
 	refresh []string
 	// previewCommand is the client's own command that opens its preview, if it has one.
@@ -79,6 +80,7 @@ func (can *abilities) readTextDocument(t *protocol.TextDocumentClientCapabilitie
 
 func (can *abilities) readWorkspace(w *protocol.WorkspaceClientCapabilities) {
 	can.watch = w.DidChangeWatchedFiles != nil && yes(w.DidChangeWatchedFiles.DynamicRegistration)
+	can.applyEdits = yes(w.ApplyEdit)
 	if edit := w.WorkspaceEdit; edit != nil {
 		can.createFiles = slices.Contains(edit.ResourceOperations, protocol.ResourceOperationKindCreate)
 		can.renameFiles = slices.Contains(edit.ResourceOperations, protocol.ResourceOperationKindRename)

@@ -45,3 +45,17 @@ func TestMarkdownAsPlainText(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAClientThatTakesOnlyCommandsIsAskedToMakeTheEdit(t *testing.T) {
+	e := start(t, `{"workspace": {"applyEdit": true}}`, nil)
+	e.set(flowFile, oneNode("f", "agent: scuot"))
+	fix := e.actions(flowFile)[0].Command
+	call[any](e, "workspace/executeCommand", object{"command": fix.Command, "arguments": fix.Arguments})
+	var asked protocol.ApplyWorkspaceEditParams
+	e.await("edit", func() bool {
+		return protocol.Unmarshal([]byte(strings.Join(e.heard["workspace/applyEdit"], "")), &asked) == nil
+	})
+	if got := e.edited(&asked.Edit)[flowFile]; got != oneNode("f", "agent: scout") {
+		t.Errorf("the flow becomes %q", got)
+	}
+}

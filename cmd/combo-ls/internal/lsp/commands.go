@@ -22,12 +22,14 @@ const (
 	testCommand    = "combo.test"
 	previewCommand = "combo.preview"
 	createCommand  = "combo.createFile"
+	applyCommand   = "combo.applyEdit"
 	lastRunCommand = "combo.lastRun"
 	visitCommand   = "combo.visit"
 )
 
 func commandNames() []string {
 	own := []string{planCommand, dryRunCommand, pathsCommand, testCommand, previewCommand, createCommand, lastRunCommand, visitCommand}
+	own = append(own, applyCommand)
 	return append(own, testingCommands()...)
 }
 
@@ -40,6 +42,8 @@ type argument struct {
 	Input *string `json:"input,omitzero"`
 	// Path is the file that a quick fix creates.
 	Path string `json:"path,omitzero"`
+	// Edit is that of a quick fix, for a client that takes only commands.
+	Edit protocol.LSPAny `json:"edit,omitzero"`
 	// Node is a node's path. Line, from 0, stands for the node that is written there.
 	Node string  `json:"node,omitzero"`
 	Line *uint32 `json:"line,omitzero"`
@@ -93,6 +97,8 @@ func (m *message) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCo
 		answer, err = m.preview(d)
 	case d == nil:
 		err = errors.New("this file is not a flow, and not the tests or the answers of one")
+	case params.Command == applyCommand:
+		m.apply(arg.Edit)
 	case params.Command == createCommand:
 		err = m.create(d, arg.Path)
 	case params.Command == lastRunCommand:
