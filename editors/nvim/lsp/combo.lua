@@ -25,6 +25,14 @@ return {
       require("combo.paid").rerun({})
     end,
   },
+  -- A new server cannot tell a buffer whose file has changed since it was read from one that has been edited.
+  ---@param client vim.lsp.Client
+  ---@param buffer integer
+  on_attach = function(client, buffer)
+    if not vim.bo[buffer].modified and vim.api.nvim_buf_line_count(buffer) > 1 then
+      client:notify("combo/modified", { uri = vim.uri_from_bufnr(buffer), modified = false })
+    end
+  end,
   handlers = {
     ["combo/previewChanged"] = function()
       require("combo.runs").changed()

@@ -1,22 +1,14 @@
 // VS Code makes links of pasted URLs only in a fixed list of languages, so a flow's prose gets that here.
 import * as vscode from "vscode";
 
-/** The part of VS Code 1.97's API for pasting that is used here. */
-interface Pasting {
-  languages: { registerDocumentPasteEditProvider(selector: string, provider: object, metadata: object): vscode.Disposable };
-  DocumentDropOrPasteEditKind: { Empty: { append(...parts: string[]): unknown } };
-  DocumentPasteEdit: new (text: vscode.SnippetString, title: string, kind: unknown) => object;
-}
-
 /** Makes a link of the selected prose when a URL is pasted on it. */
 export function registerLinkPasting(language: string): vscode.Disposable {
-  const api = vscode as unknown as Pasting;
-  const kind = api.DocumentDropOrPasteEditKind.Empty.append("markdown", "link", "uri");
+  const kind = vscode.DocumentDropOrPasteEditKind.Empty.append("markdown", "link", "uri");
   const provideDocumentPasteEdits = async (
     document: vscode.TextDocument,
-    [selection, ...others]: vscode.Range[],
+    [selection, ...others]: readonly vscode.Range[],
     clipboard: vscode.DataTransfer,
-  ): Promise<object[]> => {
+  ): Promise<vscode.DocumentPasteEdit[]> => {
     const url = (await clipboard.get("text/plain")?.asString())?.trim() ?? "";
     const setting = vscode.workspace.getConfiguration("markdown", document).get("editor.pasteUrlAsFormattedLink.enabled");
     if (setting === "never" || !isUrl(url) || selection === undefined || others.length > 0 || !isPlainProse(document, selection)) {
@@ -24,10 +16,10 @@ export function registerLinkPasting(language: string): vscode.Disposable {
     }
     const destination = /[()]/.test(url) ? `<${url}>` : url;
     const link = new vscode.SnippetString("[").appendPlaceholder(document.getText(selection)).appendText(`](${destination})`);
-    return [new api.DocumentPasteEdit(link, "Insert Markdown Link", kind)];
+    return [new vscode.DocumentPasteEdit(link, "Insert Markdown Link", kind)];
   };
   const metadata = { providedPasteEditKinds: [kind], pasteMimeTypes: ["text/plain"] };
-  return api.languages.registerDocumentPasteEditProvider(language, { provideDocumentPasteEdits }, metadata);
+  return vscode.languages.registerDocumentPasteEditProvider(language, { provideDocumentPasteEdits }, metadata);
 }
 
 function isUrl(text: string): boolean {

@@ -3,12 +3,12 @@ import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
-import { command, editorLine, goTo, openFile, preview, problems } from "./actions.ts";
+import { command, editorLine, goTo, openFile, preview, problems, statusBar } from "./actions.ts";
 import type { Step } from "./sitting.ts";
 import { write, type Workbench } from "./workbench.ts";
 
 /** They start and end with no editor open, and leave the project as they found it. */
-export const fileSteps: Step[] = [nothingOpen, createAgent, undoneRename, branchWithoutTheAgent, prose, shippedIsReadOnly];
+export const fileSteps: Step[] = [nothingOpen, createAgent, undoneRename, branchWithoutTheAgent, newName, prose, shippedIsReadOnly];
 
 const flowPath = ".pi/flows/greet.md";
 const flow = (agent: string): string =>
@@ -72,6 +72,21 @@ async function branchWithoutTheAgent({ page, project }: Workbench): Promise<void
   write(join(project, flowPath), flow("welcomer").replace("[input]", "[inptu]"));
   await problems(page, 2).waitFor();
   await editorLine(page, "inptu").waitFor();
+}
+
+/** The file has the word "politely", which the editor must not put in place of the id. */
+async function newName({ page }: Workbench): Promise<void> {
+  await goTo(page, 6, 10);
+  await page.keyboard.press("Backspace");
+  await page.keyboard.type("polite", { delay: 100 });
+  await command(page, "Trigger Suggest");
+  await page.locator(".suggest-widget", { hasText: "No suggestions" }).waitFor();
+  await page.keyboard.press("Enter");
+  await statusBar(page, "Ln 7, Col 5").waitFor();
+  await page.keyboard.press("Control+/");
+  await page.locator(".editor-instance .view-line", { hasText: /^\s+#\s*$/ }).waitFor();
+  await page.locator(".editor-instance .view-line", { hasText: /id:\spolite(?!ly)/ }).waitFor();
+  await command(page, "File: Revert File");
 }
 
 async function prose({ page }: Workbench): Promise<void> {

@@ -24,8 +24,6 @@ type Change struct {
 	Moves []Move
 	// MustMove is set when the edits are wrong without the moves.
 	MustMove bool
-	// Create is a file to add, or nil.
-	Create *faults.NewFile
 }
 
 // FileEdits is edits to one file, sorted, that do not overlap.
