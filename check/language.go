@@ -170,7 +170,7 @@ func forkKeys(land findings.Form, landDoc string) []findings.TableKey {
 	return []findings.TableKey{
 		{
 			Name: "copies", Form: findings.BoolForm(),
-			Doc: "Gives each branch its own git copy of the tree, whose changes land afterwards. Branches that run together need it to write.",
+			Doc: "Gives each branch its own git copy of the tree, whose changes land afterwards. Agents that write at the same time need it.",
 		},
 		{Name: "land", Form: land, Doc: landDoc},
 		{Name: "fail-fast", Form: findings.BoolForm(), Doc: "Cancels the other branches as soon as one fails."},
@@ -178,8 +178,8 @@ func forkKeys(land findings.Form, landDoc string) []findings.TableKey {
 }
 
 func blockVariants() []Variant {
-	const landDoc = "Which copies land: `all` (the default), or only those that ended `ok`."
-	const eachDoc = " With `each`, an item that ends ok lands before the next one's copy is made."
+	const landDoc = "Under `copies: true`, which land: `all` (the default), or only those that ended `ok`."
+	const eachDoc = " With `each`, items run one at a time, and an ok one lands before the next starts."
 	ledger := findings.TableKey{
 		Name: "ledger", Form: findings.StringForm("the node's own id"),
 		Doc: "Opens a ledger for `verdict` nodes to write to, one per loop or per item. `<id>.ledger` reads what is open.",
@@ -235,7 +235,7 @@ func blockVariants() []Variant {
 			},
 			findings.TableKey{
 				Name: "do", Synonyms: []string{"steps", "nodes", "then", "body"}, Form: nodesForm(), Required: true,
-				Doc: "The nodes of one iteration. They read the last one as `<id>.previous`.",
+				Doc: "The nodes of one iteration. They read the iteration before as `<id>.previous`.",
 			},
 			findings.TableKey{Name: "give-up", Form: conditionForm(), Doc: "Fails the loop early, as `unconverged`, when this condition holds."},
 			findings.TableKey{
