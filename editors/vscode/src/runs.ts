@@ -176,6 +176,9 @@ function showValue(value: unknown): string {
 /** A flow under a `.pi` of the workspace runs in that project, and any other in the open folder. */
 function workingFolder(flow: vscode.Uri): string {
   const holder = vscode.workspace.getWorkspaceFolder(flow);
-  const folder = holder ?? vscode.workspace.workspaceFolders?.[0];
-  return folder === undefined || (holder !== undefined && flow.path.includes("/.pi/flows/")) ? dirname(flow.fsPath) : folder.uri.fsPath;
+  const pi = flow.path.lastIndexOf("/.pi/flows/");
+  if (holder !== undefined && pi >= 0) {
+    return flow.with({ path: flow.path.slice(0, pi + 1) }).fsPath;
+  }
+  return (holder ?? vscode.workspace.workspaceFolders?.[0])?.uri.fsPath ?? dirname(flow.fsPath);
 }
