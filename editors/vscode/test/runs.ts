@@ -116,7 +116,8 @@ async function liveRun({ page }: Workbench): Promise<void> {
 
 async function reload({ page }: Workbench): Promise<void> {
   await Promise.all([page.waitForEvent("load"), command(page, "Developer: Reload Window")]);
-  await node(page, "plan", "running").waitFor();
+  // The whole workbench starts again first.
+  await node(page, "plan", "running").waitFor({ timeout: 120_000 });
   await page.locator(".xterm-rows", { hasText: "local/scripted" }).waitFor();
   assert.equal(model.requests.length, 1);
 }

@@ -106,12 +106,13 @@ export class Diagram {
     if (shape === undefined || node === undefined) {
       return;
     }
-    const faults = node.faults?.map((fault) => make("p", { class: "fault" }, fault)) ?? [];
-    update(tip, make("strong", {}, node.path), ...faults, make("p", {}, node.summary));
-    const { left, top, bottom } = shape.getBoundingClientRect();
-    // A block is too tall to have its tip below it.
-    const below = shape.classList.contains("cluster") ? top + 28 : bottom + 6;
-    tip.style.left = `${Math.max(8, Math.min(left, innerWidth - tip.offsetWidth - 8))}px`;
-    tip.style.top = `${Math.max(8, Math.min(below, innerHeight - tip.offsetHeight - 8))}px`;
+    const lines = node.faults?.map((fault) => make("p", { class: "fault" }, fault)) ?? [make("p", {}, node.summary)];
+    update(tip, make("strong", {}, node.path), ...lines);
+    // A flow runs downwards, so the tip hides least at a shape's side.
+    const { right, top, bottom } = shape.getBoundingClientRect();
+    const lastLeft = innerWidth - tip.offsetWidth - 8;
+    const fitsBeside = right + 14 <= lastLeft || shape.classList.contains("cluster");
+    tip.style.left = `${Math.max(8, Math.min(right + 14, lastLeft))}px`;
+    tip.style.top = `${Math.max(8, Math.min(fitsBeside ? top : bottom + 6, innerHeight - tip.offsetHeight - 8))}px`;
   }
 }
