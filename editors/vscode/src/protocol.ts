@@ -33,7 +33,7 @@ export interface Preview {
   uri: string;
   name: string;
   faults: number;
-  /** Empty only when there is no node. It holds no colours, so a run does not change it. */
+  /** Empty only when no node can be read. It holds no colours, so a run does not change it. */
   mermaid: string;
   nodes?: PreviewNode[];
   /** The messages of the faults that are on no node. */

@@ -84,6 +84,7 @@ async function badNews({ page }: Workbench): Promise<void> {
   await node(page, "fix/tests", "bad").locator(".badge").waitFor();
   await preview(page).locator('.edgeLabel[data-taken="true"]', { hasText: "default" }).waitFor();
   await preview(page).locator('.edgeLabel[data-taken="false"]', { hasText: "more.output.yes" }).waitFor();
+  await preview(page).getByText("Dry run: ended with bad news").waitFor();
   await screenshot(page, "bad-news");
 }
 

@@ -18,6 +18,7 @@ await test("in a trusted workspace", async (t) => {
     completion,
     rename,
     livePreview,
+    halfWritten,
     dryRun,
     testInPreview,
     lightTheme,
@@ -83,6 +84,16 @@ async function livePreview({ page }: Workbench): Promise<void> {
   await page.keyboard.press("Backspace");
   await page.keyboard.type("4");
   await preview(page).locator("svg .edgeLabel", { hasText: "4" }).waitFor();
+}
+
+async function halfWritten({ page }: Workbench): Promise<void> {
+  await goTo(page, 5, 7);
+  await page.keyboard.insertText("\n  - { id: extra, agent: scout }");
+  await preview(page).locator('[data-path="extra"][data-state="fault"]').waitFor();
+  await preview(page).locator('[data-path="act/answer"]').click();
+  await statusBar(page, "Ln 26,").waitFor();
+  await page.keyboard.press("Control+z");
+  await problems(page, 0).waitFor();
 }
 
 async function dryRun({ page }: Workbench): Promise<void> {

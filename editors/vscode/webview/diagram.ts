@@ -31,6 +31,11 @@ export class Diagram {
 
   /** Lays the diagram out only if its source changed: a run, and most keystrokes, leave it as it was. */
   draw({ mermaid: source, nodes = [], takenEdges = [] }: Preview, chosen?: string): void {
+    // While no node can be read, the last picture keeps its place, but is faded and takes no clicks.
+    this.#frame.inert = source === "";
+    if (source === "") {
+      return;
+    }
     if (source !== this.#source) {
       this.#layOut(source);
     }
