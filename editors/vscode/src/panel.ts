@@ -39,7 +39,10 @@ export class PreviewPanel {
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.refresh()),
       vscode.window.onDidChangeActiveTextEditor((editor) => this.#follow(editor)),
       vscode.window.registerWebviewPanelSerializer(viewType, {
-        deserializeWebviewPanel: (panel, flow) => Promise.resolve(this.#restore(panel, flow)),
+        deserializeWebviewPanel: (panel, flow) => {
+          this.#restore(panel, flow);
+          return Promise.resolve();
+        },
       }),
     );
   }

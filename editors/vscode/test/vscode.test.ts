@@ -70,7 +70,7 @@ async function rename({ page }: Workbench): Promise<void> {
 
 async function livePreview({ page }: Workbench): Promise<void> {
   await command(page, "View: Toggle Primary Side Bar Visibility");
-  await page.locator(".codelens-decoration a", { hasText: "Preview" }).click();
+  await lens(page, "Preview").click();
   await preview(page).locator('[data-path="act/answer"]').click();
   await statusBar(page, "Ln 25,").waitFor();
 
@@ -87,12 +87,14 @@ async function livePreview({ page }: Workbench): Promise<void> {
 }
 
 async function halfWritten({ page }: Workbench): Promise<void> {
-  await goTo(page, 5, 7);
-  await page.keyboard.insertText("\n  - { id: extra, agent: scout }");
-  await preview(page).locator('[data-path="extra"][data-state="fault"]').waitFor();
+  await goTo(page, 6, 9);
+  await command(page, "Copy Line Up");
+  await page.keyboard.insertText("re");
+  await preview(page).locator('[data-path="reclassify"][data-state="fault"]').waitFor();
   await preview(page).locator('[data-path="act/answer"]').click();
   await statusBar(page, "Ln 26,").waitFor();
-  await page.keyboard.press("Control+z");
+  await goTo(page, 6, 1);
+  await command(page, "Delete Line");
   await problems(page, 0).waitFor();
 }
 
@@ -107,7 +109,7 @@ async function dryRun({ page }: Workbench): Promise<void> {
 async function testInPreview({ page }: Workbench): Promise<void> {
   await command(page, "View: Focus First Editor Group");
   await openFile(page, "triage.test.yaml");
-  await page.locator(".codelens-decoration a", { hasText: "Show in preview" }).click();
+  await lens(page, "Show in preview").click();
   await preview(page).getByText("Test: a second try fixes it: ok").waitFor();
   await openFile(page, "triage.md");
 }
@@ -145,7 +147,7 @@ async function textStaysText({ page }: Workbench): Promise<void> {
 
 async function refusedInput({ page }: Workbench): Promise<void> {
   await openFile(page, "oops).md");
-  await command(page, "Combo: Run in Terminal");
+  await page.locator(".editor-actions").getByLabel(/^Run/).click();
   await page.getByText("real models").first().waitFor();
   await page.locator(".quick-input-box input").fill("seven");
   await page.keyboard.press("Enter");
