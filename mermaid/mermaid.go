@@ -29,6 +29,8 @@ type Shape struct {
 	ID string
 	// Path is the node path, which runs on through calls.
 	Path string
+	// Kind is empty when it cannot be told.
+	Kind flow.Kind
 	Decl source.Location
 }
 
@@ -38,8 +40,8 @@ type Edge struct {
 	ID string
 	// From and To are node paths. They are empty for the flow's input and its output.
 	From, To string
-	// Case is, for an edge out of a choice, the number of its case from 1, with the default last.
-	Case int
+	// Case is, for an edge out of a choice, the title of its case.
+	Case string
 	// Again is set on the edge that starts a loop's next iteration.
 	Again bool
 }
@@ -69,12 +71,11 @@ type drawing struct {
 	edges                        []Edge
 }
 
-// exit is an edge that waits for its target. Its number and again are as Case and Again in an [Edge].
+// exit is an edge that waits for its target. again is as in an [Edge].
 type exit struct {
-	from   Shape
-	label  string
-	number int
-	again  bool
+	from  Shape
+	label string
+	again bool
 }
 
 func (d *drawing) line(format string, args ...any) {
@@ -82,7 +83,7 @@ func (d *drawing) line(format string, args ...any) {
 }
 
 func (d *drawing) newShape(n *node) Shape {
-	shape := Shape{fmt.Sprintf("n%d", len(d.shapes)+1), n.path, n.decl}
+	shape := Shape{fmt.Sprintf("n%d", len(d.shapes)+1), n.path, n.kind, n.decl}
 	d.shapes = append(d.shapes, shape)
 	return shape
 }
@@ -96,7 +97,10 @@ func (d *drawing) connect(exits []exit, to Shape) {
 		if e.label != "" {
 			arrow += "|" + label(e.label) + "|"
 		}
-		edge := Edge{fmt.Sprintf("e%d", len(d.edges)+1), e.from.Path, to.Path, e.number, e.again}
+		edge := Edge{ID: fmt.Sprintf("e%d", len(d.edges)+1), From: e.from.Path, To: to.Path, Again: e.again}
+		if e.from.Kind == flow.KindChoice {
+			edge.Case = e.label
+		}
 		d.edges = append(d.edges, edge)
 		fmt.Fprintf(&d.plainEdges, "  %s %s %s\n", e.from.ID, arrow, to.ID)
 		fmt.Fprintf(&d.namedEdges, "  %s %s@%s %s\n", e.from.ID, edge.ID, arrow, to.ID)
@@ -139,8 +143,8 @@ func (d *drawing) node(n *node, in []exit) (first Shape, out []exit) {
 
 func (d *drawing) choice(n *node, in []exit) (first Shape, out []exit) {
 	first = d.shape(n, in, n.id)
-	for i, arm := range n.arms {
-		_, exits := d.sequence(arm.nodes, []exit{{from: first, label: arm.title, number: i + 1}})
+	for _, arm := range n.arms {
+		_, exits := d.sequence(arm.nodes, []exit{{from: first, label: arm.title}})
 		out = append(out, exits...)
 	}
 	return first, out

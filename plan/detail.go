@@ -80,10 +80,7 @@ func outcome(run *progress.Run, v *progress.Visit) notes {
 	case *flow.Agent, *flow.Run, *flow.Commit, *flow.Ask, *flow.Value:
 		n.add(true, previewValue(v.End.Output, v.Site.Type))
 	case *flow.Choice:
-		if taken, known := v.Taken(); known {
-			name, when := armName(v.Site.Node, taken)
-			n.add(true, Arm{Name: name, When: when}.Title())
-		}
+		n.add(CaseTaken(v) != "", CaseTaken(v))
 	case *flow.Loop:
 		iterations := styled.Count(len(v.Arms()), "iteration")
 		converged := run.Outcome(v) == progress.OK
@@ -105,6 +102,16 @@ func outcome(run *progress.Run, v *progress.Visit) notes {
 		n.add(!passed && report != "", preview(lastLine(report)))
 	}
 	return n
+}
+
+// CaseTaken returns the [Arm.Title] of the case that a visit took. It is empty until that is known, and for a node that is no choice.
+func CaseTaken(v *progress.Visit) string {
+	taken, known := v.Taken()
+	if !known || v.Site.Kind() != flow.KindChoice {
+		return ""
+	}
+	name, when := armName(v.Site.Node, taken)
+	return Arm{Name: name, When: when}.Title()
 }
 
 // failure says why a visit did not end ok.

@@ -202,6 +202,8 @@ func TestPanesWaitForRoom(t *testing.T) {
 	s.await(s.screen("%0"), "the window has no room")
 	s.tmux("resize-window", "-x", "140", "-y", "15")
 	s.await(s.window, "%0 70x15 focus", "%1 69x15 plain find")
+	close(s.gates["First."])
+	s.await(s.window, "%0 140x15 focus dead")
 }
 
 func TestPanesOutsideAMultiplexer(t *testing.T) {

@@ -82,12 +82,18 @@ func (v *Visit) addStanding(standing map[string][]*Visit) {
 //
 // So a check that failed twice and then passed in its loop's last iteration is [OK], since
 // that is how the run left it. One that passed for every item of a map but one is [BadNews].
+// So is a call that went on from a failure or from bad news, since its callee's nodes may be out of sight.
 func (r *Run) NodeStates() map[string]State {
 	states := map[string]State{}
 	for node, visits := range r.Standing() {
 		for _, v := range visits {
-			if state := r.Outcome(v); state.outweighs(states[node]) {
-				states[node] = state
+			state := r.Outcome(v)
+			states[node] = states[node].Worse(state)
+			if state != BadNews && state != Failed {
+				continue
+			}
+			for call := v.Site.Call(); call != nil; call = call.Call() {
+				states[call.Path] = states[call.Path].Worse(BadNews)
 			}
 		}
 	}

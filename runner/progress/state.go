@@ -25,10 +25,13 @@ const (
 	Running State = "running"
 )
 
-// outweighs reports whether s, and not other, stands for both when two visits of a node are shown as one.
-func (s State) outweighs(other State) bool {
+// Worse returns the state that stands for both when two visits of a node are shown as one.
+func (s State) Worse(other State) State {
 	order := []State{Skipped, OK, BadNews, Stopped, Paused, Failed, Running}
-	return slices.Index(order, s) > slices.Index(order, other)
+	if slices.Index(order, other) > slices.Index(order, s) {
+		return other
+	}
+	return s
 }
 
 func endState(ok bool, failure *agent.Failure) State {

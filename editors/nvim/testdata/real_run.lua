@@ -26,9 +26,13 @@ vim.secure.trust({ action = "deny", path = vim.fn.getcwd() })
 vim.cmd("ComboRun $(touch oops) is off")
 notice("needs a trusted project")
 vim.secure.trust({ action = "allow", path = vim.fn.getcwd() })
+-- The project is the flow's, wherever Neovim works.
+local project = vim.fn.getcwd()
+vim.cmd.cd("..")
 vim.cmd("ComboRun $(touch oops) is off")
 vim.cmd("ComboRun $(touch oops) is off")
 notice("already under way")
+vim.fn.chdir(project)
 
 T.becomes(function()
   return vim.uv.fs_stat(vim.env.HELD) ~= nil
@@ -57,6 +61,9 @@ T.go("## answer")
 vim.cmd.ComboTry()
 notice("act/answer has no visit")
 
+-- A try and a rerun keep the run's model, whatever a new run would get.
+vim.g.combo_run_arguments = { "--model", "nobody/nothing" }
+
 -- The try saves the edit. Its lens does what the command does.
 vim.cmd("%s/Fix the bug/Fix the bug politely/")
 T.go("Fix the bug")
@@ -75,6 +82,23 @@ T.equal(vim.wo[right].diff, true)
 T.equal(vim.fn.readfile("fixed.txt"), { "plainly" })
 
 vim.api.nvim_set_current_win(home)
+T.go("Fix the bug")
+vim.cmd("ComboTry --model nobody/nothing --repeat 0")
+notice("--repeat")
+
+-- What a try gave after Neovim was left is shown in place of a new one.
+local run_dir = vim.fn.glob(project .. "/.pi/runs/2*")
+local left_behind = vim.fs.joinpath(vim.fn.stdpath("state"), "combo", vim.fn.sha256(run_dir .. " act/fix#1/code") .. ".json")
+vim.fn.writefile({ '{"before": {"text": "then"}, "tries": [{"text": "while away"}]}' }, left_behind)
+vim.cmd.ComboTry()
+notice("after Neovim was left")
+T.equal(T.text(), "while away")
+
+vim.api.nvim_set_current_win(home)
+vim.ui.select = function(choices, options, done)
+  T.holds(options.prompt, "its prompt has changed")
+  done(choices[1])
+end
 vim.cmd.ComboRerun()
 vim.cmd.ComboLastRun()
 T.becomes(function()

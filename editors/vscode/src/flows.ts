@@ -19,8 +19,8 @@ export function columnOf(flow: string): vscode.ViewColumn {
 }
 
 /** The flow's last real run, with the visits of the node that the request names. */
-export async function lastRun(server: Server, { uri, node, line, show, dir }: Request): Promise<LastRun> {
-  const run = (await server.execute("combo.lastRun", { uri, node, line, show })) as LastRun;
+export async function lastRun(server: Server, { uri, node, line, dropDryRun, dir }: Request): Promise<LastRun> {
+  const run = (await server.execute("combo.lastRun", { uri, node, line, dropDryRun })) as LastRun;
   if (dir !== undefined && dir !== run.dir) {
     throw new Error(`${flowName(uri)} has a newer run than the one that was shown.`);
   }

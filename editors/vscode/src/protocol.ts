@@ -10,6 +10,8 @@ export interface Target {
   input?: string;
   /** False keeps the server from opening the result as a document. */
   show?: boolean;
+  /** Lets the hints and the preview show the last real run again. */
+  dropDryRun?: boolean;
   /** A node's path, such as "act/fix/code". */
   node?: string;
   /** In place of `node`, a line (from 0) in its YAML or its section. */
@@ -31,6 +33,8 @@ export const signs: Record<State, string> = { running: "●", ok: "✓", bad: "!
 export interface Preview {
   /** The flow, even when a test file was asked about. */
   uri: string;
+  /** The project in which it is run. */
+  root: string;
   name: string;
   faults: number;
   /** Empty only when no node can be read. It holds no colours, so a run does not change it. */

@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import * as vscode from "vscode";
 import { planArguments, rerunArguments, resumeArguments, runArguments } from "./arguments.ts";
 import { reporting, withoutLinks } from "./errors.ts";
@@ -43,8 +42,13 @@ export class Runs {
     }
   }
 
-  run({ uri: flow }: Request): Promise<void> {
-    return this.#alone(flow, async () => {
+  async run({ uri }: Request): Promise<void> {
+    const preview = await this.#server.preview(uri);
+    if (preview === null) {
+      throw new Error("This file is not a flow.");
+    }
+    const flow = canonical(preview.uri);
+    await this.#alone(flow, async () => {
       const input = await vscode.window.showInputBox({
         title: `Run ${flowName(flow)}`,
         prompt: "The flow's input. This run calls real models.",
@@ -58,9 +62,8 @@ export class Runs {
       await saveFlow(flow);
       await this.#display.show(flow);
       this.#terminal(flow).show();
-      const file = vscode.Uri.parse(flow);
-      const job = await this.#launcher.start({ flow, args: runArguments(userFlags(), file.fsPath), cwd: workingFolder(file), input });
-      await this.#follow(job);
+      const args = runArguments(userFlags(), vscode.Uri.parse(flow).fsPath);
+      await this.#follow(await this.#launcher.start({ flow, args, cwd: preview.root, input }));
     });
   }
 
@@ -84,7 +87,7 @@ export class Runs {
 
   /** Goes on with the last run. One that waits on a question shows that, unless the request answers it. */
   async resume({ uri, dir, visit, reply }: Request): Promise<void> {
-    const run = await lastRun(this.#server, { uri, dir, show: true });
+    const run = await lastRun(this.#server, { uri, dir, dropDryRun: true });
     const flow = canonical(run.flow);
     await this.#alone(flow, async () => {
       if (reply !== undefined && visit !== run.question?.visit) {
@@ -162,7 +165,7 @@ export class Runs {
   async #announce(flow: string, question: string): Promise<void> {
     const wanted = await vscode.window.showInformationMessage(withoutLinks(`${flowName(flow)} asks: ${question}`), "Answer");
     if (wanted !== undefined) {
-      await lastRun(this.#server, { uri: flow, show: true });
+      await lastRun(this.#server, { uri: flow, dropDryRun: true });
       await this.#display.show(flow);
     }
   }
@@ -171,14 +174,4 @@ export class Runs {
 /** A string is shown bare, and anything else as JSON, as `combo run` does. */
 function showValue(value: unknown): string {
   return typeof value === "string" ? value.trimEnd() : JSON.stringify(value, undefined, 2);
-}
-
-/** A flow under a `.pi` of the workspace runs in that project, and any other in the open folder. */
-function workingFolder(flow: vscode.Uri): string {
-  const holder = vscode.workspace.getWorkspaceFolder(flow);
-  const pi = flow.path.lastIndexOf("/.pi/flows/");
-  if (holder !== undefined && pi >= 0) {
-    return flow.with({ path: flow.path.slice(0, pi + 1) }).fsPath;
-  }
-  return (holder ?? vscode.workspace.workspaceFolders?.[0])?.uri.fsPath ?? dirname(flow.fsPath);
 }

@@ -4,8 +4,10 @@ import { existsSync, globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { command, dismissError, editorLine, goTo, lens, openFile, preview, problems, screenshot, setTheme, statusBar } from "./actions.ts";
+import { fileSteps } from "./files.ts";
 import { realRuns } from "./runs.ts";
 import { sitting } from "./sitting.ts";
+import { testingSteps } from "./testing.ts";
 import { write, type Workbench } from "./workbench.ts";
 
 const markup = "<img src=x onerror=alert(1)>";
@@ -14,6 +16,8 @@ const triage = (project: string): string => readFileSync(join(project, ".pi/flow
 await test("in a trusted workspace", async (t) => {
   const real = await realRuns(t);
   await sitting(t, { trusted: true, prepare: [addAwkwardFlow, real.prepare] }, [
+    ...fileSteps,
+    ...testingSteps,
     diagnostic,
     completion,
     rename,

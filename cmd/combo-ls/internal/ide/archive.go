@@ -1,9 +1,11 @@
 package ide
 
 import (
-	"errors"
+	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -11,100 +13,125 @@ import (
 	"github.com/combo-flows/combo/runner/rundir"
 )
 
-// archive knows which flows the runs of one project are of. A manifest never changes, so it reads each once.
+// mostCallers bounds the runs of a flow's callers that are read in search of one that reached it.
+const mostCallers = 8
+
+// archive knows which flows the runs of one project are of, and which came last. It reads a
+// manifest again only when its folder changes, as that does when a life starts or ends.
 type archive struct {
-	home string
+	home      string
+	generated *Generated
 
 	mu sync.Mutex
-	// listed is the folder as it was when runs was last brought up to date.
+	// listed is home as it was at the last sweep. Until rested, no sweep is made while that holds.
 	listed stamp
-	// runs is by the folder's name. It holds nil for a folder that has no manifest, or not yet.
+	rested time.Time
+	// runs is by the folder's name.
 	runs map[string]*archived
-	// unmade names those.
-	unmade []string
-	// newest is by the [resolved] path of a flow's file.
-	newest map[string]archivedFlow
+	// latest is by the [resolved] path of a flow's file.
+	latest map[string][]candidate
 }
 
-// archived is the little that is kept of a manifest.
+// archived is the little that is kept of a folder. One that holds no run that can be opened has no id.
 type archived struct {
-	path    string
-	created time.Time
-	// flows holds the file of its flow and of each callee: the path of the copy, by that of the original.
-	flows map[string]string
+	folder stamp
+	id     string
+	// active is when it was made, or else when it was last seen to start or end a life.
+	// The times of its files would not do, since a copy of the project scrambles them.
+	active time.Time
+	// flows holds its own flow and then each callee.
+	flows []archivedFlow
 }
 
-// archivedFlow is one flow in one run: the run's folder, and the path of the flow's copy in it.
-type archivedFlow struct{ run, kept string }
+// archivedFlow has the [resolved] path of a flow's file, and that of its copy in a run.
+type archivedFlow struct{ original, kept string }
 
-// newestOf returns the newest run that holds the flow at a [resolved] path, or the zero value.
-func (a *archive) newestOf(s *Snapshot, flow string) archivedFlow {
+// candidate is a run that may be the one to show for a flow.
+type candidate struct {
+	run, id, kept string
+	active        time.Time
+	// calls is set when it is a run of another flow, which may never have reached this one.
+	calls bool
+}
+
+// candidates returns the latest runs that hold the flow at a [resolved] path, latest first, down to the flow's own last run.
+func (a *archive) candidates(flow string) []candidate {
+	// With thousands of runs, this keeps an idle server under a hundredth of a core.
+	const restPerWork = 150
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	now := stamp{statResult: s.stat(a.home)}
-	changed := a.runs == nil || !a.listed.holds(listing, now)
+	began := time.Now()
+	home := stamp{statResult: statNow(a.home)}
+	if began.Before(a.rested) && a.listed.holds(listing, home) {
+		return a.latest[flow]
+	}
+	a.listed = home
+	changed := a.sweep()
 	if changed {
-		a.list()
-		a.listed = now
-	}
-	found := a.readUnmade()
-	if changed || found {
 		a.rank()
+		a.rested = time.Time{} // A new folder may be about to get its manifest.
+	} else {
+		a.rested = time.Now().Add(restPerWork * time.Since(began))
 	}
-	return a.newest[flow]
+	return a.latest[flow]
 }
 
-func (a *archive) list() {
+// sweep looks at each folder, and reports whether any has come, gone or changed.
+func (a *archive) sweep() (changed bool) {
 	// A folder that cannot be listed has no runs to show.
 	folders, _ := os.ReadDir(a.home)
+	folders = slices.DeleteFunc(folders, func(entry fs.DirEntry) bool { return !entry.IsDir() })
 	runs := make(map[string]*archived, len(folders))
-	a.unmade = nil
-	for _, folder := range folders {
-		if !folder.IsDir() {
-			continue
-		}
-		name := folder.Name()
-		runs[name] = a.runs[name]
-		if runs[name] == nil {
-			a.unmade = append(a.unmade, name)
-		}
-	}
-	a.runs = runs
-}
-
-// readUnmade reports whether it found a new run. A run's folder comes before its manifest, so these are looked at every time.
-func (a *archive) readUnmade() (found bool) {
-	var unmade []string
 	// Most runs are of the same few files.
 	paths := map[string]string{}
-	for _, name := range a.unmade {
-		dir, err := rundir.Open(filepath.Join(a.home, name))
-		if errors.Is(err, rundir.ErrNotARun) {
-			unmade = append(unmade, name)
-			continue
+	for _, entry := range folders {
+		path := filepath.Join(a.home, entry.Name())
+		now := stamp{statResult: statNow(path)}
+		run := a.runs[entry.Name()]
+		if run == nil || !run.folder.holds(listing, now) {
+			run = a.read(path, now, run, paths)
+			changed = true
 		}
-		run := &archived{}
-		a.runs[name] = run
-		if err != nil {
-			continue // Nothing says which flow it is of. `combo runs` reports it.
-		}
-		found = true
-		*run = archived{dir.Path, dir.CreatedAt, map[string]string{}}
-		for _, source := range dir.FlowSources() {
-			original := originalOf(dir, source)
-			if paths[original] == "" {
-				paths[original] = resolved(original)
-			}
-			run.flows[paths[original]] = dir.Kept(source)
-		}
+		runs[entry.Name()] = run
 	}
-	a.unmade = unmade
-	return found
+	changed = changed || len(runs) != len(a.runs)
+	a.runs = runs
+	return changed
 }
 
-func originalOf(dir *rundir.Dir, flow rundir.Source) string {
+// read opens a folder, of which before is what was known, or nil. paths keeps what [resolved] has given.
+func (a *archive) read(path string, folder stamp, before *archived, paths map[string]string) *archived {
+	run := &archived{folder: folder}
+	dir, err := rundir.Open(path)
+	if err != nil || folder.info == nil {
+		return run // Nothing says which flow it is of. If it is damaged, `combo runs` says so.
+	}
+	run.id = dir.ID
+	run.active = dir.CreatedAt
+	if before != nil && before.id == dir.ID {
+		run.active = before.active
+		if !before.folder.info.ModTime().Equal(folder.info.ModTime()) {
+			run.active = folder.info.ModTime()
+		}
+	}
+	for _, source := range dir.FlowSources() {
+		original := a.originalOf(dir, source)
+		if paths[original] == "" {
+			paths[original] = resolved(original)
+		}
+		run.flows = append(run.flows, archivedFlow{paths[original], dir.Kept(source)})
+	}
+	return run
+}
+
+// originalOf returns the path by which a document knows a run's flow.
+func (a *archive) originalOf(dir *rundir.Dir, flow rundir.Source) string {
 	if flow.From == "" {
 		return project.ShippedPrefix + filepath.Join("flows", filepath.Base(flow.Name))
+	}
+	// An editor runs a shipped flow by the path of its copy.
+	if shipped, isCopy := a.generated.shippedPath(dir.Original(flow)); isCopy {
+		return shipped
 	}
 	return dir.Original(flow)
 }
@@ -119,26 +146,20 @@ func resolved(path string) string {
 }
 
 func (a *archive) rank() {
-	newest := map[string]*archived{}
-	for _, run := range a.runs {
-		if run == nil {
+	all := map[string][]candidate{}
+	for name, run := range a.runs {
+		for i, flow := range run.flows {
+			all[flow.original] = append(all[flow.original], candidate{filepath.Join(a.home, name), run.id, flow.kept, run.active, i > 0})
+		}
+	}
+	a.latest = make(map[string][]candidate, len(all))
+	for flow, list := range all {
+		slices.SortFunc(list, func(x, y candidate) int { return cmp.Or(y.active.Compare(x.active), cmp.Compare(y.run, x.run)) })
+		own := slices.IndexFunc(list, func(c candidate) bool { return !c.calls })
+		if own < 0 {
+			a.latest[flow] = slices.Clone(list[:min(len(list), mostCallers)])
 			continue
 		}
-		for flow := range run.flows {
-			if best := newest[flow]; best == nil || run.isAfter(best) {
-				newest[flow] = run
-			}
-		}
+		a.latest[flow] = slices.Concat(list[:min(own, mostCallers)], list[own:own+1])
 	}
-	a.newest = make(map[string]archivedFlow, len(newest))
-	for flow, run := range newest {
-		a.newest[flow] = archivedFlow{run.path, run.flows[flow]}
-	}
-}
-
-func (r *archived) isAfter(other *archived) bool {
-	if r.created.Equal(other.created) {
-		return r.path > other.path
-	}
-	return r.created.After(other.created)
 }

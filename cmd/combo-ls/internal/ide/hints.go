@@ -41,7 +41,7 @@ func (d *Document) Hints(within source.Span) []Hint {
 			hints = append(hints, Hint{Offset: at, Label: "≤ " + plan.Worst(bounds.Node(n.Checked, limits))})
 		}
 		if run != nil {
-			hints = append(hints, Hint{Offset: lineEnd(d.File, n.Value), Label: run.Node(n.Path).Label()})
+			hints = append(hints, Hint{Offset: lineEnd(d.File, n.Value), Label: run.Node(n.Path, n.Kind).Label()})
 		}
 	}
 	return hints

@@ -1,6 +1,7 @@
 package ide
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -32,77 +33,95 @@ type realReading struct {
 	run *RealRun
 	err error
 
-	of      archivedFlow
+	among   []candidate
 	dir     *rundir.Dir
 	journal stamp
 	undone  bool
-	// rests is when it may be read again, so that a huge live run does not keep the server busy.
-	rests time.Time
+	// rested is when it may be read again, so that a huge live run does not keep the server busy.
+	rested time.Time
 }
 
-// last returns the reading of a flow's last run. With fresh, it is as the disk has it now, and else as of the last poll.
-func (h *History) last(s *Snapshot, root, flow string, fresh bool) *realReading {
+// lastPolled returns the reading of a flow's last run, which may be as old as the last poll.
+func (h *History) lastPolled(generated *Generated, root, flow string) *realReading {
+	return h.watchOf(generated, watchKey{root, resolved(flow)}).read()
+}
+
+// lastNow is lastPolled as the disk has it now.
+func (h *History) lastNow(generated *Generated, root, flow string) *realReading {
 	key := watchKey{root, resolved(flow)}
-	known, found := h.watches.Load(key)
-	old, _ := known.(*watch)
-	if found && (!fresh || old.read().holds(s, old.archive.newestOf(s, key.flow))) {
-		return old.read()
+	w := h.watchOf(generated, key)
+	among := w.archive.candidates(key.flow)
+	if w.read().holds(among) {
+		return w.read()
 	}
-	home := rundir.Home(root)
-	known, _ = h.archives.LoadOrStore(home, &archive{home: home})
+	// The watch keeps its old reading, so that the next poll sees the change and has the client's hints and lenses refreshed.
+	return readLatest(among)
+}
+
+func (h *History) watchOf(generated *Generated, key watchKey) *watch {
+	home := rundir.Home(key.root)
+	known, _ := h.archives.LoadOrStore(home, &archive{home: home, generated: generated})
 	w := &watch{}
 	w.archive, _ = known.(*archive)
 	w.read = sync.OnceValue(func() *realReading {
-		reading := readReal(s.Refreshed(), w.archive, key.flow)
+		reading := readLatest(w.archive.candidates(key.flow))
 		w.done.Store(reading)
 		return reading
 	})
-	// An outdated watch is left for the poll, which tells the client's other views.
-	if !found {
-		h.watches.Store(key, w)
-	}
-	return w.read()
+	known, _ = h.watches.LoadOrStore(key, w)
+	first, _ := known.(*watch)
+	return first
 }
 
-func readReal(s *Snapshot, a *archive, flow string) *realReading {
-	r := &realReading{of: a.newestOf(s, flow)}
-	if r.of.run == "" {
-		return r
-	}
+// readLatest reads the first run that is the flow's own, or is a caller's that has reached the flow.
+func readLatest(among []candidate) *realReading {
 	began := time.Now()
-	r.dir, r.err = rundir.Open(r.of.run)
+	r := &realReading{}
+	for _, c := range among {
+		r = readCandidate(c)
+		// A caller that is live is followed, since it may yet get there.
+		if !c.calls || r.run != nil && (r.run.Live || len(r.run.visits) > 0) {
+			break
+		}
+	}
+	r.among = among
+	r.rested = time.Now().Add(4 * time.Since(began))
+	return r
+}
+
+func readCandidate(c candidate) *realReading {
+	r := &realReading{}
+	r.dir, r.err = rundir.Open(c.run)
 	if r.err != nil {
 		return r
 	}
 	// These come first, so that what changes during the reading shows at the next poll.
-	r.journal = stamp{statResult: s.stat(r.dir.JournalPath())}
+	r.journal = stamp{statResult: statNow(r.dir.JournalPath())}
 	r.undone = r.dir.Undone()
-	r.run, r.err = readRealRun(r.dir, r.of.kept, r.journal.info)
-	r.rests = time.Now().Add(4 * time.Since(began))
+	r.run, r.err = readRealRun(r.dir, c.kept, r.journal.info)
 	return r
 }
 
-// holds reports whether a reading would be the same now that newest is the flow's last run.
-func (r *realReading) holds(s *Snapshot, newest archivedFlow) bool {
+// holds reports whether a reading among these candidates would be the same now.
+func (r *realReading) holds(among []candidate) bool {
 	switch {
-	case newest != r.of:
+	case !slices.Equal(among, r.among):
 		return false
 	case r.dir == nil:
 		return true
 	case r.run != nil && r.run.Live && !r.dir.Live():
 		return false // It was killed, which leaves the journal as it was.
 	}
-	return r.journal.holds(content, stamp{statResult: s.stat(r.dir.JournalPath())}) && r.undone == r.dir.Undone()
+	return r.journal.holds(content, stamp{statResult: statNow(r.dir.JournalPath())}) && r.undone == r.dir.Undone()
 }
 
 // Poll reports whether the last run of any flow has changed. It forgets such a flow, until that is asked about again.
-func (h *History) Poll(s *Snapshot) (changed bool) {
-	s = s.Refreshed()
+func (h *History) Poll() (changed bool) {
 	for known, value := range h.watches.Range {
 		key, _ := known.(watchKey)
 		w, _ := value.(*watch)
 		reading := w.done.Load()
-		if reading == nil || time.Now().Before(reading.rests) || reading.holds(s, w.archive.newestOf(s, key.flow)) {
+		if reading == nil || time.Now().Before(reading.rested) || reading.holds(w.archive.candidates(key.flow)) {
 			continue
 		}
 		h.watches.Delete(key)

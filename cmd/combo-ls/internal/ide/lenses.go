@@ -91,12 +91,12 @@ func (d *Document) runLenses(top int) (lenses []Lens) {
 		lenses = append(lenses, Lens{top, rerun, Rerun, "", ""})
 	}
 	for _, n := range info.Nodes {
-		visits := t.visits[n.Path]
+		visits := t.visitsOf(n.Path, n.Kind)
 		if n.Section == nil || len(visits) == 0 {
 			continue
 		}
 		at := n.Section.Heading.Start
-		lenses = append(lenses, Lens{at, t.Node(n.Path).Label(), OpenVisit, "", n.Path})
+		lenses = append(lenses, Lens{at, t.Node(n.Path, n.Kind).Label(), OpenVisit, "", n.Path})
 		if slices.ContainsFunc(visits, t.Real.canTry) {
 			lenses = append(lenses, Lens{at, "Try this prompt", TryPrompt, "", n.Path})
 		}

@@ -26,7 +26,7 @@ type RealRun struct {
 	Asker    string
 
 	// verdicts holds each reviewer's whole answer, by visit.
-	verdicts map[string]json.RawMessage
+	verdicts map[string]any
 }
 
 // readRealRun lays a run over the flow that its snapshot keeps at a path. written describes its journal.
@@ -35,10 +35,12 @@ func readRealRun(dir *rundir.Dir, kept string, written fs.FileInfo) (*RealRun, e
 	if err != nil {
 		return nil, err
 	}
-	r := &RealRun{Dir: dir, verdicts: map[string]json.RawMessage{}}
+	r := &RealRun{Dir: dir, verdicts: map[string]any{}}
 	for _, entry := range entries {
 		if verdict, ok := entry.(*journal.Verdict); ok {
-			r.verdicts[verdict.Path] = verdict.Value
+			var whole any
+			_ = json.Unmarshal(verdict.Value, &whole) // The journal's reader has parsed it.
+			r.verdicts[verdict.Path] = whole
 		}
 	}
 	r.Trace = traceOf(run, kept)
@@ -85,7 +87,7 @@ func (r *RealRun) describe() {
 	}
 }
 
-// date counts a live run as news only at its start, so that a dry run beside it stays in view until it ends.
+// date gives a live run the time of its start, so that a dry run beside it stays in view until it ends.
 func (r *RealRun) date(written fs.FileInfo) {
 	r.at = r.Dir.CreatedAt
 	lives := r.run.Lives
@@ -97,12 +99,15 @@ func (r *RealRun) date(written fs.FileInfo) {
 	}
 }
 
+// Root returns the root of the project in which the document's flow is run, and its runs are looked for.
+func (d *Document) Root() string { return d.view.project.Root }
+
 // LastRun returns the last real run of the flow that the document is, or is about, as the disk has it now.
 func (d *Document) LastRun() (*RealRun, error) {
 	if d.Flow() == nil {
 		return nil, d.notAFlow()
 	}
-	reading := d.snapshot.History.last(d.snapshot, d.view.project.Root, d.Flow().Path, true)
+	reading := d.snapshot.History.lastNow(d.snapshot.Generated, d.Root(), d.Flow().Path)
 	if reading.run == nil && reading.err == nil {
 		return nil, fmt.Errorf("%s has not been run in this project", d.result.Name)
 	}
@@ -114,7 +119,7 @@ func (d *Document) realTrace() *Trace {
 	if d.Flow() == nil {
 		return nil
 	}
-	reading := d.snapshot.History.last(d.snapshot, d.view.project.Root, d.Flow().Path, false)
+	reading := d.snapshot.History.lastPolled(d.snapshot.Generated, d.Root(), d.Flow().Path)
 	if reading.run == nil {
 		return nil
 	}

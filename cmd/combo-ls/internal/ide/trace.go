@@ -24,7 +24,7 @@ type Trace struct {
 	// Real is nil for a dry run or a test.
 	Real *RealRun
 
-	// at is when it was last news.
+	// at decides which of a dry run and a real one is the newer.
 	at  time.Time
 	run *progress.Run
 	// visits is by the node's path from the flow, each oldest first.
@@ -52,7 +52,7 @@ func traceOf(run *progress.Run, file string) *Trace {
 		}
 		inside := v.Children
 		if len(inside) > 0 && inside[0].IsArm() {
-			inside = v.Arms() // They begin in any order.
+			inside = v.Arms() // Children has them in the order in which they began, and not by number.
 		}
 		for _, child := range inside {
 			add(child)
@@ -84,9 +84,18 @@ type NodeRun struct {
 // Label returns its sign and its summary.
 func (n NodeRun) Label() string { return plan.Glyph(n.State) + " " + n.Summary }
 
-// Node sums up the visits of the node at a path.
-func (t *Trace) Node(path string) NodeRun {
+// visitsOf returns the visits of a node, unless it was of another kind then. kind is empty while that is being typed.
+func (t *Trace) visitsOf(path string, kind flow.Kind) []*progress.Visit {
 	visits := t.visits[path]
+	if len(visits) > 0 && kind != "" && visits[0].Site.Kind() != kind {
+		return nil
+	}
+	return visits
+}
+
+// Node sums up the visits of the node at a path.
+func (t *Trace) Node(path string, kind flow.Kind) NodeRun {
+	visits := t.visitsOf(path, kind)
 	switch {
 	case len(visits) > 0:
 	case t.State == progress.Running || t.State == progress.Paused:
@@ -96,9 +105,12 @@ func (t *Trace) Node(path string) NodeRun {
 	}
 	var spent agent.Usage
 	var words []string
+	var state progress.State
 	counts := map[string]int{}
 	for _, v := range visits {
 		spent = spent.Add(v.Spent())
+		// A flow that is called twice has two sites for each node.
+		state = state.Worse(t.states[v.Site.Path])
 		word := t.word(v)
 		if counts[word] == 0 {
 			words = append(words, word)
@@ -109,10 +121,13 @@ func (t *Trace) Node(path string) NodeRun {
 		words[i] = fmt.Sprint(counts[word], " ", word)
 	}
 	summary := strings.Join(words, ", ")
+	if kind == flow.KindCall && state == progress.BadNews {
+		summary += ", with bad news inside"
+	}
 	if t.Real != nil && spent.Tokens() != 0 {
 		summary += " · " + price(spent)
 	}
-	return NodeRun{t.states[visits[len(visits)-1].Site.Path], summary}
+	return NodeRun{state, summary}
 }
 
 // word says how a visit went, in a way that reads after a number.
@@ -149,11 +164,10 @@ func (t *Trace) took(e mermaid.Edge) bool {
 		switch {
 		case e.Again:
 			return v.Site.Kind() == flow.KindLoop && len(v.Arms()) > 1
-		case e.Case > 0:
-			taken, known := v.Taken()
-			return known && taken+1 == e.Case
 		case strings.HasPrefix(e.To, e.From+"/"):
 			return true // It leads into the block, which need not have ended.
+		case e.Case != "":
+			return plan.CaseTaken(v) == e.Case
 		}
 		return v.End != nil && (v.End.OK || v.End.Absorbed)
 	})

@@ -189,12 +189,16 @@ func write(entries []agent.Entry) string {
 func (d *Document) describeLastVisit(p *page, n *check.NodeInfo) {
 	const mostLines, mostBytes = 12, 1200
 	t := d.realTrace()
-	if t == nil || len(t.visits[n.Path]) == 0 {
+	if t == nil {
 		return
 	}
-	v := t.visits[n.Path][len(t.visits[n.Path])-1]
+	visits := t.visitsOf(n.Path, n.Kind)
+	if len(visits) == 0 {
+		return
+	}
+	v := visits[len(visits)-1]
 	p.add("---")
-	p.add(plain(t.Title + ": " + t.Node(n.Path).Label() + "."))
+	p.add(plain(t.Title + ": " + t.Node(n.Path, n.Kind).Label() + "."))
 	if was, ok := v.Site.Spec.(*flow.Agent); ok && n.Section != nil && was.Prompt != d.names().info.Document.Prose(n.Section.Prose) {
 		p.add("Its prompt has changed since.")
 	}

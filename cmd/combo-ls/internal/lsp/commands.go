@@ -47,6 +47,8 @@ type argument struct {
 	// Node is a node's path. Line, from 0, stands for the node that is written there.
 	Node string  `json:"node,omitzero"`
 	Line *uint32 `json:"line,omitzero"`
+	// DropDryRun lets the hints and the preview show the last real run again.
+	DropDryRun bool `json:"dropDryRun,omitzero"`
 	// Visit is a visit's path in the last real run, and Part what to read of it.
 	Visit string   `json:"visit,omitzero"`
 	Part  ide.Part `json:"part,omitzero"`

@@ -14,6 +14,7 @@ const previewChangedMethod = "combo/previewChanged"
 // preview is the answer of `combo.preview`.
 type preview struct {
 	URI         uri.URI       `json:"uri"`
+	Root        string        `json:"root"`
 	Name        string        `json:"name"`
 	Faults      int           `json:"faults"`
 	Mermaid     string        `json:"mermaid"`
@@ -52,6 +53,7 @@ func (m *message) preview(d *ide.Document) (*preview, error) {
 		return nil, err
 	}
 	shown := &preview{URI: flow, Name: p.Name, Faults: p.Faults, Mermaid: p.Mermaid, OtherFaults: p.OtherFaults, TakenEdges: p.TakenEdges}
+	shown.Root = d.Root()
 	if p.Run != nil {
 		shown.Run = &previewRun{Title: p.Run.Title, State: p.Run.State, Summary: p.Run.Summary, Text: p.Run.Text}
 	}
@@ -62,7 +64,7 @@ func (m *message) preview(d *ide.Document) (*preview, error) {
 	for _, n := range p.Nodes {
 		node := previewNode{ID: n.ID, Path: n.Path, Location: m.locationAmong(uris, n.Decl), Faults: n.Faults}
 		if p.Run != nil {
-			ran := p.Run.Node(n.Path)
+			ran := p.Run.Node(n.Path, n.Kind)
 			node.State, node.Summary = ran.State, ran.Summary
 		}
 		if node.State == progress.Pending || node.State == progress.Skipped {

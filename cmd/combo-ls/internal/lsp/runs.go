@@ -58,7 +58,7 @@ func (m *message) lastRun(d *ide.Document, arg argument) (*lastRun, error) {
 		return nil, err
 	}
 	m.server.previewed.Store(m.uriOfFile(d.Flow()), true)
-	if yes(arg.Show) {
+	if arg.DropDryRun {
 		d.ForgetDryRun()
 		m.server.refresh()
 		m.server.previewChanged(m.mapper, d)
@@ -80,7 +80,7 @@ func readVisit(d *ide.Document, arg argument) (ide.Result, error) {
 }
 
 // followRuns tells the client whenever the last run of a flow that it has asked about changes.
-func (s *server) followRuns(disk *ide.Snapshot) {
+func (s *server) followRuns(history *ide.History) {
 	ticks := time.NewTicker(pollEvery)
 	defer ticks.Stop()
 	for {
@@ -88,14 +88,14 @@ func (s *server) followRuns(disk *ide.Snapshot) {
 		case <-s.lifetime.Done():
 			return
 		case <-ticks.C:
-			s.pollRuns(disk)
+			s.pollRuns(history)
 		}
 	}
 }
 
-func (s *server) pollRuns(disk *ide.Snapshot) {
+func (s *server) pollRuns(history *ide.History) {
 	defer s.survive()
-	if !disk.History.Poll(disk) {
+	if !history.Poll() {
 		return
 	}
 	s.refresh()

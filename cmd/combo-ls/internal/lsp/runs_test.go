@@ -183,7 +183,7 @@ func TestTheNewestRunIsShown(t *testing.T) {
 	if p := e.previewOf(flowFile); p.Run.Real != nil {
 		t.Errorf("after a dry run, the preview has %s", p.Run.Title)
 	}
-	call[lastRun](e, "workspace/executeCommand", execute(lastRunCommand, with(about, "show", true)))
+	call[lastRun](e, "workspace/executeCommand", execute(lastRunCommand, with(about, "dropDryRun", true)))
 	if p := e.previewOf(flowFile); p.Run.Real == nil {
 		t.Errorf("after the real run was asked for, the preview has %s", p.Run.Title)
 	}
@@ -193,6 +193,66 @@ func TestTheNewestRunIsShown(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "line 1 of the journal") {
 		t.Errorf("a damaged journal gives %v", err)
 	}
+}
+
+func TestWhichRunIsTheLast(t *testing.T) {
+	t.Parallel()
+	caller := strings.Replace(watchedFlow, "{ id: test, check: make test }", "{ id: never, flow: h, input: input }", 1)
+	const unreached = ".pi/flows/h.md"
+	e := start(t, fullClient, map[string]string{
+		flowFile: caller, calleeFile: oneNode("g", "agent: scout"), unreached: oneNode("h", "agent: scout"),
+	})
+	finished := func(name string) *rundir.Writer {
+		w, entries := e.pastRun(name)
+		e.must(w.Append(entries...))
+		return w
+	}
+	older, entries := e.pastRun("h")
+	e.must(older.Append(entries[0]))
+	own, calling := finished("h"), finished("f")
+	if p := e.previewBecomes(unreached, "ok: a=ok"); p.Run.Real.Dir != own.Path {
+		t.Errorf("a flow that its caller never reached shows %s", p.Run.Title)
+	}
+
+	// A life makes files in the run's folder as it starts.
+	later := time.Now().Add(time.Second)
+	e.must(os.Chtimes(older.Path, later, later))
+	e.previewBecomes(unreached, "running:")
+
+	// Another run takes the name of a folder.
+	e.previewBecomes(calleeFile, "ok: a=ok")
+	replacement, _ := e.pastRun("h")
+	e.must(os.RemoveAll(calling.Path))
+	e.must(os.Rename(replacement.Path, calling.Path))
+	e.previewBecomes(calleeFile, "no run")
+}
+
+func TestAnEditedFlowTakesOnlyWhatIsItsOwn(t *testing.T) {
+	t.Parallel()
+	e := start(t, fullClient, map[string]string{flowFile: watchedFlow, calleeFile: oneNode("g", "agent: scout")})
+	w, entries := e.pastRun("f")
+	e.must(w.Append(entries...))
+	edited := strings.NewReplacer(`ask: "Go on?", confirm: true`, "check: make", "    default:", `      - when: input == "new"
+        do: [{ id: new, check: make }]
+    default:`).Replace(watchedFlow)
+	e.set(flowFile, edited)
+	p := e.previewBecomes(flowFile, "ok: look=ok call=ok call/a=ok act=ok")
+	if !slices.ContainsFunc(p.TakenEdges, func(id string) bool { return strings.Contains(p.Mermaid, " "+id+`@-->|"default"|`) }) {
+		t.Errorf("the default is not among %v, in\n%s", p.TakenEdges, p.Mermaid)
+	}
+}
+
+func TestBadNewsInAFlowThatIsCalledTwice(t *testing.T) {
+	t.Parallel()
+	const answersFile = ".pi/flows/f.answers.yaml"
+	head := "---\ndescription: d\ninput: string\n"
+	e := start(t, fullClient, map[string]string{
+		flowFile:    head + "name: f\nnodes: [{ id: one, flow: g, input: input }, { id: two, flow: g, input: input }]\n---\n",
+		calleeFile:  head + "name: g\nnodes: [{ id: a, check: make test }]\n---\n",
+		answersFile: "one/a: { passed: true, report: x }\ntwo/a: { passed: false, report: x }\n",
+	})
+	call[outcome](e, "workspace/executeCommand", execute(dryRunCommand, object{"uri": e.uri(answersFile), "show": false}))
+	e.previewBecomes(flowFile, "bad: one=ok one/a=ok two=bad")
 }
 
 func TestADryRunEndsWithWhatItRead(t *testing.T) {

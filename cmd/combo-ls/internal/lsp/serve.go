@@ -46,8 +46,8 @@ func (s *server) serve(ctx context.Context) error {
 	defer publishing.Wait()
 	defer stop()
 	publishing.Go(s.publisher.run)
-	disk := s.snapshot
-	publishing.Go(func() { s.followRuns(disk) })
+	history := &s.snapshot.History
+	publishing.Go(func() { s.followRuns(history) })
 	s.conn.Go(ctx, s.guarded(protocol.CancelHandler(s.handle)))
 	select {
 	case err := <-s.exited:

@@ -39,14 +39,6 @@ function M.prepare(buffer, root)
   return true
 end
 
---- Returns a subcommand with the user's own flags, and then more words.
----@param subcommand string
----@param ... string[]
----@return string[]
-function M.words(subcommand, ...)
-  return vim.iter({ { "combo", subcommand }, vim.g.combo_run_arguments or {}, ... }):flatten():totable()
-end
-
 --- Runs combo in a terminal, where it draws the live view and asks its questions.
 ---@param root string
 ---@param words string[]
@@ -55,6 +47,8 @@ end
 function M.in_terminal(root, words, modifiers, done)
   window.split(vim.api.nvim_create_buf(true, false), modifiers, true)
   vim.fn.jobstart(words, { cwd = root, term = true, on_exit = done })
+  -- A terminal follows its output, and so shows a question, only while the cursor is on its last line.
+  vim.cmd("normal! G")
   vim.cmd.wincmd("p")
 end
 
@@ -66,6 +60,32 @@ function M.capture(root, words, done)
   if may_start(root) then
     vim.system(words, { cwd = root }, vim.schedule_wrap(done))
   end
+end
+
+--- Runs combo out of sight, with its stdout in a file. It goes on when Neovim is left.
+---@param root string
+---@param words string[]
+---@param path string
+---@param done fun(stderr: string)
+function M.detach(root, words, path, done)
+  vim.fn.mkdir(vim.fs.dirname(path), "p", "0700")
+  local private = tonumber("600", 8)
+  local stdout = assert(vim.uv.fs_open(path, "w", private))
+  -- A pipe would break when Neovim is left, and the next line written to it would end combo.
+  local log = vim.fn.tempname()
+  local stderr = assert(vim.uv.fs_open(log, "w", private))
+  local options = { args = vim.list_slice(words, 2), cwd = root, stdio = { nil, stdout, stderr }, detached = true }
+  local process
+  process = assert(vim.uv.spawn(
+    words[1],
+    options,
+    vim.schedule_wrap(function()
+      process:close()
+      done(table.concat(vim.fn.readfile(log), "\n"))
+    end)
+  ))
+  vim.uv.fs_close(stdout)
+  vim.uv.fs_close(stderr)
 end
 
 return M

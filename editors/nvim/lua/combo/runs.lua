@@ -16,6 +16,7 @@ local M = {}
 ---@class combo.Run
 ---@field dir string
 ---@field root string
+---@field flow? string the URI of the flow that it was launched on, unless that is a shipped one
 ---@field title string
 ---@field text string
 ---@field live boolean
@@ -29,7 +30,7 @@ local followed
 ---@param modifiers? table
 function M.follow(modifiers)
   local flow = vim.api.nvim_get_current_buf()
-  server.ask(flow, "combo.lastRun", {}, function(run)
+  server.ask(flow, "combo.lastRun", { dropDryRun = true }, function(run)
     followed = { flow = flow, shown = window.show("run", run.title .. "\n" .. run.text, { modifiers = modifiers }) }
   end)
 end

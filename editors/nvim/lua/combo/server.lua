@@ -7,6 +7,7 @@ local M = {}
 ---@field node? string a node's path
 ---@field line? integer a line, from 0, which stands for the node that is written there
 ---@field visit? string a visit's path
+---@field dropDryRun? boolean lets the hints show the last real run again
 ---@field part? string what to read of that visit
 
 ---@param message string
