@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/combo-flows/combo/check/cond"
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/check/types"
@@ -77,7 +78,7 @@ func (a *app) runInput(p *project.Project, input *inputFlags, args []string, for
 	}
 }
 
-// handsOnInput reports whether an agent or a callee is given the input, and so would be paid to work on nothing without one.
+// handsOnInput reports whether an agent, a callee, a command or a value is given the input, and so would work on nothing without one.
 func handsOnInput(f *flow.Flow) bool {
 	isInput := func(read flow.KeyedAddress) bool { return read.Root == flow.RootInput }
 	for node := range f.All() {
@@ -85,6 +86,13 @@ func handsOnInput(f *flow.Flow) bool {
 		if paysForIt && slices.ContainsFunc(node.Addresses(), isInput) {
 			return true
 		}
+		if slices.ContainsFunc(node.Expressions(), func(x *cond.Expression) bool { return namesInput(x.Tree) }) {
+			return true
+		}
 	}
 	return false
+}
+
+func namesInput(e *cond.Expr) bool {
+	return e.Op == cond.Name && e.Name == "input" || slices.ContainsFunc(e.Args, namesInput)
 }
