@@ -24,6 +24,9 @@ type Repair struct {
 // first. Any of them may fail to parse.
 func Repairs(file *source.File, cursor int) []Repair {
 	l := lineAt(file, cursor)
+	if endsClosed(l.before) {
+		return nil
+	}
 	lead, word := l.word()
 	if strings.HasSuffix(lead, "/") && !strings.Contains(l.before+l.after, ":") {
 		// This may be a key that is a path.
@@ -110,6 +113,14 @@ func (l typedLine) asList() []Repair {
 	list := l.with(lead+"["+word, "]")
 	list.Opener = "["
 	return []Repair{list}
+}
+
+// endsClosed reports whether text ends in a quote or a bracket that closes, which no name can follow.
+func endsClosed(text string) bool {
+	if text == "" || strings.HasSuffix(text, `\"`) {
+		return false
+	}
+	return len(closers(text)) < len(closers(text[:len(text)-1]))
 }
 
 // closers returns what closes the brackets and quotes that text leaves open, in YAML or in a condition.

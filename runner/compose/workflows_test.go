@@ -127,7 +127,7 @@ func TestSchema(t *testing.T) {
 		{`{"type": ["string", "null"]}`, `{"value": null}`, "null"},
 		{`{"type": "string"}`, `{"value": null}`, "schema: got null"},
 		{`{"properties": {"n": {"type": "number"}}}`, `{"n": "one"}`, "schema: n: got string"},
-		{`{"$ref": "other.json"}`, "", "must hold all that it needs"},
+		{`{"$ref": "other.json"}`, "", `the schema refers to "other.json", but must hold all that it needs`},
 		{`true`, "", "the schema is not a JSON object"},
 		{`{"n": "number"}`, "", "the schema has no `type`"},
 	} {

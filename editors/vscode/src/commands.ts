@@ -33,11 +33,17 @@ export function registerCommands(context: vscode.ExtensionContext, server: Serve
     "combo.openVisit": (request) => visits.open(request),
   };
   for (const [id, run] of Object.entries(commands)) {
-    const handler = reporting((argument?: vscode.Uri | Request) => run(requestOf(argument)));
+    const handler = reporting((argument?: vscode.Uri | Request) => run(requestOf(panel, argument)));
     context.subscriptions.push(vscode.commands.registerCommand(id, handler));
   }
-  runs.adopt();
-  tries.adopt();
+  const adopt = (): void => {
+    for (const job of launcher.adopt()) {
+      const tried = job.order.tries;
+      void reporting(() => (tried === undefined ? runs.adopt(job) : tries.adopt(job, tried)))();
+    }
+  };
+  context.subscriptions.push(vscode.workspace.onDidChangeWorkspaceFolders(adopt));
+  adopt();
 }
 
 /** Those that the server does alone, with no model. */
@@ -66,12 +72,15 @@ function freeCommands(server: Server, panel: PreviewPanel): Commands {
 }
 
 /** A lens and the preview pass a request, a title button its editor's URI, and the palette nothing. */
-function requestOf(argument?: vscode.Uri | Request): Request {
+function requestOf(panel: PreviewPanel, argument?: vscode.Uri | Request): Request {
   if (argument instanceof vscode.Uri) {
     return { uri: argument.toString() };
   }
   if (argument !== undefined) {
     return { ...argument, uri: canonical(argument.uri) };
+  }
+  if (panel.focusedFlow !== undefined) {
+    return { uri: panel.focusedFlow };
   }
   const editor = vscode.window.activeTextEditor;
   if (editor === undefined) {

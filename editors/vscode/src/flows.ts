@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import type { LastRun, Request } from "./protocol.ts";
+import type { LastRun, RealRun, Request } from "./protocol.ts";
 import type { Server } from "./server.ts";
 
 /** Spells a URI as VS Code does, so that two can be compared. */
@@ -20,9 +20,26 @@ export function columnOf(flow: string): vscode.ViewColumn {
 
 /** The flow's last real run, with the visits of the node that the request names. */
 export async function lastRun(server: Server, { uri, node, line, dropDryRun, dir }: Request): Promise<LastRun> {
-  const run = (await server.execute("combo.lastRun", { uri, node, line, dropDryRun })) as LastRun;
+  const run = (await server.execute("combo.lastRun", { uri, node, line, dropDryRun })) as Omit<LastRun, "flow"> & RealRun;
   if (dir !== undefined && dir !== run.dir) {
     throw new Error(`${flowName(uri)} has a newer run than the one that was shown.`);
   }
-  return run;
+  return { ...run, flow: canonical(run.flow ?? uri) };
+}
+
+/** The unsaved ones among a flow, and the agents and flows that it may use: the project's, and the user's own. */
+export function unsavedParts(flow: string, root: string): vscode.TextDocument[] {
+  const own = `${vscode.Uri.file(root).toString()}/.pi/`;
+  const isPart = (uri: string): boolean => uri === flow || uri.startsWith(own) || uri.includes("/.pi/agent/");
+  return vscode.workspace.textDocuments.filter(({ uri, isDirty }) => isDirty && isPart(uri.toString()));
+}
+
+/** Other files stay unsaved, since a change to one refuses a rerun. */
+export async function saveFlow(flow: string, root: string): Promise<void> {
+  for (const document of unsavedParts(flow, root)) {
+    const saved = await document.save();
+    if (!saved) {
+      throw new Error(`${document.fileName} could not be saved.`);
+    }
+  }
 }

@@ -8,16 +8,22 @@ import { join } from "node:path";
 
 /** One use of `combo … --format json`, and what it is for. */
 export interface Order {
-  /** The flow's URI. */
+  /** The URI of the flow that the run is of. */
   flow: string;
-  /** Set for a try: the run's directory, and the visit of it that is tried. */
-  tries?: { dir: string; node: string; visit: string };
+  /** Set for a try. */
+  tries?: Tried;
   program: string;
   args: string[];
   cwd: string;
   input?: string;
   /** Where the keeper listens. */
   address: string;
+}
+
+/** A run's directory, and the visit of it that is tried. */
+export interface Tried {
+  dir: string;
+  visit: string;
 }
 
 /** What `combo` prints. A run that was launched has `runDir`, and a try `tries`. */
@@ -117,10 +123,12 @@ export class Job {
   }
 }
 
-/** The jobs of one workspace. */
+/** The jobs of all windows, as one window knows them. */
 export class Jobs {
   readonly #home: string;
   readonly #keeper: string;
+  /** The folders of those that it has started or adopted. */
+  readonly #known = new Set<string>();
 
   /** `keeper` is the path of keeper.ts, or of its bundle. */
   constructor(home: string, keeper: string) {
@@ -129,12 +137,18 @@ export class Jobs {
     mkdirSync(home, { recursive: true, mode: 0o700 });
   }
 
-  /** Those that have not been removed, oldest first. */
-  list(): Job[] {
-    const folders = readdirSync(this.#home)
-      .sort()
-      .map((name) => join(this.#home, name));
-    return folders.filter((folder) => existsSync(join(folder, "order.json"))).map((folder) => new Job(folder));
+  /** Returns the wanted ones that are new to it, oldest first. */
+  adopt(isWanted: (order: Order) => boolean): Job[] {
+    const adopted: Job[] = [];
+    for (const name of readdirSync(this.#home).sort()) {
+      const folder = join(this.#home, name);
+      const job = !this.#known.has(folder) && existsSync(join(folder, "order.json")) && new Job(folder);
+      if (job && isWanted(job.order)) {
+        this.#known.add(folder);
+        adopted.push(job);
+      }
+    }
+    return adopted;
   }
 
   async start(wanted: Omit<Order, "address">): Promise<Job> {
@@ -142,8 +156,9 @@ export class Jobs {
     const folder = join(this.#home, name);
     const order = join(folder, "order.json");
     const address = join(process.platform === "win32" ? "\\\\.\\pipe" : tmpdir(), name);
+    this.#known.add(folder);
     mkdirSync(folder, { recursive: true });
-    // Half an order would break every later list.
+    // Another window must not read half an order.
     writeFileSync(`${order}.new`, JSON.stringify({ ...wanted, address }));
     renameSync(`${order}.new`, order);
 

@@ -1,5 +1,4 @@
 import { execFile } from "node:child_process";
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { Jobs, type Job, type Order } from "./jobs.ts";
@@ -13,24 +12,27 @@ export class Launcher {
 
   constructor(context: vscode.ExtensionContext) {
     this.#context = context;
-    // A workspace's own storage will not do: a window gets another while the one before its reload still holds the first.
-    const workspace = vscode.workspace.workspaceFile ?? vscode.workspace.workspaceFolders?.[0]?.uri;
-    const name = createHash("sha256").update(String(workspace)).digest("hex").slice(0, 16);
-    this.#jobs = new Jobs(join(context.globalStorageUri.fsPath, name), context.asAbsolutePath("dist/keeper.cjs"));
+    // A job is its project's. A workspace's own storage will not do, since adding a folder makes another workspace.
+    this.#jobs = new Jobs(join(context.globalStorageUri.fsPath, "jobs"), context.asAbsolutePath("dist/keeper.cjs"));
   }
 
-  jobs(): Job[] {
-    return this.#jobs.list();
+  /** Returns the jobs of this window's projects that it has neither started nor been given before. */
+  adopt(): Job[] {
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    const files = tabs.flatMap(({ input }) => (input instanceof vscode.TabInputText ? [input.uri] : []));
+    const places = [...(vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri), ...files];
+    return this.#jobs.adopt(({ cwd }) => places.some((place) => overlap(place, vscode.Uri.file(cwd))));
   }
 
-  /** Does work that may cost money, unless the same work is under way: so a double click pays once. */
-  async once(what: string, work: () => Promise<void>): Promise<void> {
+  /** Does work that may cost money, unless the same work is under way: so a double click pays once. `busy` then says so. */
+  async once<T>(what: string, busy: string, work: () => Promise<T>): Promise<T | undefined> {
     if (this.#claims.has(what)) {
-      return;
+      vscode.window.setStatusBarMessage(busy, 5000);
+      return undefined;
     }
     this.#claims.add(what);
     try {
-      await work();
+      return await work();
     } finally {
       this.#claims.delete(what);
     }
@@ -56,6 +58,12 @@ export class Launcher {
   }
 }
 
+/** Whether either place is the other, or is inside it. */
+function overlap(one: vscode.Uri, other: vscode.Uri): boolean {
+  const folder = (uri: vscode.Uri): string => uri.toString().replace(/\/?$/, "/");
+  return folder(one).startsWith(folder(other)) || folder(other).startsWith(folder(one));
+}
+
 export function requireTrust(): void {
   if (!vscode.workspace.isTrusted) {
     throw new Error("This starts combo, which needs a trusted workspace.");
@@ -64,15 +72,4 @@ export function requireTrust(): void {
 
 export function userFlags(): string[] {
   return vscode.workspace.getConfiguration("combo").get<string[]>("runArguments", []);
-}
-
-/** Saves a flow, and the agents and flows that it may use. Other files stay unsaved, since a change to one refuses a rerun. */
-export async function saveFlow(flow: string): Promise<void> {
-  const used = vscode.workspace.textDocuments.filter(({ uri }) => uri.toString() === flow || uri.path.includes("/.pi/"));
-  for (const document of used.filter(({ isDirty }) => isDirty)) {
-    const saved = await document.save();
-    if (!saved) {
-      throw new Error(`${document.fileName} could not be saved.`);
-    }
-  }
 }

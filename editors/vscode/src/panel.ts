@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { reporting } from "./errors.ts";
 import { canonical, columnOf } from "./flows.ts";
-import { pageCommands, type FromPage, type Preview, type View } from "./protocol.ts";
+import { pageCommands, type FromPage, type PageState, type Preview, type View } from "./protocol.ts";
 import type { Server } from "./server.ts";
 
 const viewType = "combo.preview";
@@ -39,8 +39,8 @@ export class PreviewPanel {
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.refresh()),
       vscode.window.onDidChangeActiveTextEditor((editor) => this.#follow(editor)),
       vscode.window.registerWebviewPanelSerializer(viewType, {
-        deserializeWebviewPanel: (panel, flow) => {
-          this.#restore(panel, flow);
+        deserializeWebviewPanel: (panel, state?: Partial<PageState>) => {
+          this.#restore(panel, state?.flow);
           return Promise.resolve();
         },
       }),
@@ -61,6 +61,11 @@ export class PreviewPanel {
     this.#turnTo(canonical(preview.uri));
   }
 
+  /** The flow that it draws, while it has the focus. */
+  get focusedFlow(): string | undefined {
+    return this.#panel?.active ? this.#flow : undefined;
+  }
+
   shows(flow: string): boolean {
     return this.#panel?.visible === true && flow === this.#flow;
   }
@@ -72,7 +77,7 @@ export class PreviewPanel {
     }
     this.#queued = true;
     // A flow that was deleted, or is no flow any more, keeps its last picture.
-    this.#drawing = this.#drawing.then(() => this.#draw()).catch(() => undefined);
+    this.#drawing = this.#drawing.then(() => this.#draw()).catch((error: unknown) => this.#server.log.warn(String(error)));
   }
 
   async #draw(): Promise<void> {
@@ -114,8 +119,8 @@ export class PreviewPanel {
   }
 
   /** Takes back the panel from before a reload, whose page kept its flow. VS Code gives a hidden one back only once it is shown. */
-  #restore(panel: vscode.WebviewPanel, flow: unknown): void {
-    if (this.#panel !== undefined || typeof flow !== "string") {
+  #restore(panel: vscode.WebviewPanel, flow?: string): void {
+    if (this.#panel !== undefined || flow === undefined) {
       panel.dispose();
       return;
     }

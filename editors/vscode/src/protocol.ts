@@ -74,8 +74,8 @@ export interface RealRun {
   dir: string;
   /** The project's root, where `combo` starts. */
   root: string;
-  /** The URI of the flow that was launched, which may be a caller of the one asked about. */
-  flow: string;
+  /** The URI of the flow that was launched, which may be a caller of the one asked about. A shipped flow has none. */
+  flow?: string;
   live: boolean;
   resumable: boolean;
   /** Why it failed or paused. */
@@ -98,9 +98,12 @@ export interface Question {
 
 /** The result of `combo.lastRun`. */
 export interface LastRun extends RealRun {
+  flow: string;
   /** The node that the target named, whose visits these are, oldest first. */
   node?: string;
   visits: Visit[];
+  /** The files that a resume would run as they were, and not as they are. */
+  changed?: string[];
 }
 
 export interface Visit {
@@ -132,6 +135,13 @@ export interface View {
   /** The extension has a process at work on the flow's run, which it can stop. */
   working: boolean;
   trusted: boolean;
+}
+
+/** What the page keeps across a reload. */
+export interface PageState {
+  flow: string;
+  /** Replies that are half typed, by their run and visit. */
+  drafts: Record<string, string>;
 }
 
 /** The commands that the page has buttons for. */

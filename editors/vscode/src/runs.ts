@@ -1,10 +1,11 @@
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import { planArguments, rerunArguments, resumeArguments, runArguments } from "./arguments.ts";
 import { reporting, withoutLinks } from "./errors.ts";
-import { canonical, flowName, lastRun } from "./flows.ts";
+import { canonical, flowName, lastRun, saveFlow, unsavedParts } from "./flows.ts";
 import type { Job } from "./jobs.ts";
-import { requireTrust, saveFlow, userFlags, type Launcher } from "./launcher.ts";
-import type { Request } from "./protocol.ts";
+import { requireTrust, userFlags, type Launcher } from "./launcher.ts";
+import type { LastRun, Request } from "./protocol.ts";
 import type { Server } from "./server.ts";
 import { RunTerminal } from "./terminal.ts";
 
@@ -23,6 +24,8 @@ export class Runs {
   /** Both are by the flow's URI. */
   readonly #working = new Map<string, Job>();
   readonly #terminals = new Map<string, RunTerminal>();
+  /** The directories of the runs that the user has chosen to go on with, although their files have changed. */
+  readonly #resumedAsItWas = new Set<string>();
 
   constructor(server: Server, launcher: Launcher, display: Display) {
     this.#server = server;
@@ -34,12 +37,10 @@ export class Runs {
     return this.#working.has(flow);
   }
 
-  /** Takes up the runs that were started before the window was reloaded or closed. */
-  adopt(): void {
-    for (const job of this.#launcher.jobs().filter(({ order }) => order.tries === undefined)) {
-      this.#terminal(job.order.flow).show();
-      void reporting(() => this.#launcher.once(job.order.flow, () => this.#follow(job)))();
-    }
+  /** Takes up a run that was started before the window was reloaded or closed. */
+  async adopt(job: Job): Promise<void> {
+    this.#terminal(job.order.flow).show();
+    await this.#once(job.order.flow, () => this.#follow(job));
   }
 
   async run({ uri }: Request): Promise<void> {
@@ -49,9 +50,10 @@ export class Runs {
     }
     const flow = canonical(preview.uri);
     await this.#alone(flow, async () => {
+      const last = await lastRun(this.#server, { uri }).catch(() => undefined); // There may be none.
       const input = await vscode.window.showInputBox({
         title: `Run ${flowName(flow)}`,
-        prompt: "The flow's input. This run calls real models.",
+        prompt: `The flow's input. This run calls real models${last?.live ? ", beside one that is still going" : ""}.`,
         ignoreFocusOut: true,
       });
       if (input === undefined) {
@@ -59,7 +61,7 @@ export class Runs {
       }
       // Agents read and edit the files on disk, so all are saved, as before a task.
       await vscode.workspace.saveAll();
-      await saveFlow(flow);
+      await saveFlow(flow, preview.root);
       await this.#display.show(flow);
       this.#terminal(flow).show();
       const args = runArguments(userFlags(), vscode.Uri.parse(flow).fsPath);
@@ -67,35 +69,28 @@ export class Runs {
     });
   }
 
-  /** A rerun takes back the old run's changes, and may reuse nothing, so its plan is confirmed first. */
   async rerun({ uri, dir }: Request): Promise<void> {
     const run = await lastRun(this.#server, { uri, dir });
-    const flow = canonical(run.flow);
-    await this.#alone(flow, async () => {
-      await saveFlow(uri);
-      const plan = await this.#launcher.read(planArguments(userFlags(), run.dir), run.root);
-      const asked = `Rerun ${flowName(flow)}? What runs calls real models.`;
-      const agreed = await vscode.window.showInformationMessage(asked, { modal: true, detail: plan.replace(/ {2,}/g, ": ") }, "Rerun");
-      if (agreed === undefined) {
-        return;
-      }
-      await this.#display.show(uri);
-      this.#terminal(flow).show();
-      await this.#follow(await this.#launcher.start({ flow, args: rerunArguments(userFlags(), run.dir), cwd: run.root }));
-    });
+    await this.#alone(run.flow, () => this.#rerun(uri, run));
   }
 
   /** Goes on with the last run. One that waits on a question shows that, unless the request answers it. */
   async resume({ uri, dir, visit, reply }: Request): Promise<void> {
     const run = await lastRun(this.#server, { uri, dir, dropDryRun: true });
-    const flow = canonical(run.flow);
-    await this.#alone(flow, async () => {
+    await this.#alone(run.flow, async () => {
       if (reply !== undefined && visit !== run.question?.visit) {
         throw new Error("That question has been answered already.");
       }
       await this.#display.show(uri);
-      if (run.question === undefined || reply !== undefined) {
-        await this.#follow(await this.#launcher.start({ flow, args: resumeArguments(userFlags(), run.dir, reply), cwd: run.root }));
+      if (run.question !== undefined && reply === undefined) {
+        return;
+      }
+      const wanted = await this.#resumeOrRerun(uri, run);
+      if (wanted === "Rerun…") {
+        await this.#rerun(uri, run);
+      } else if (wanted === "Resume") {
+        const args = resumeArguments(userFlags(), run.dir, reply);
+        await this.#follow(await this.#launcher.start({ flow: run.flow, args, cwd: run.root }));
       }
     });
   }
@@ -103,20 +98,54 @@ export class Runs {
   async stop({ uri }: Request): Promise<void> {
     // A launch can be stopped before it has a run.
     const run = this.isWorking(uri) ? undefined : await lastRun(this.#server, { uri });
-    const job = this.#working.get(canonical(run?.flow ?? uri));
+    const job = this.#working.get(run?.flow ?? uri);
     if (job === undefined) {
       throw new Error(run?.live ? "This run was started elsewhere. Stop it there." : `${flowName(uri)} is not running.`);
     }
     job.stop();
   }
 
-  async #alone(flow: string, work: () => Promise<void>): Promise<void> {
-    requireTrust();
-    if (this.isWorking(flow)) {
-      vscode.window.setStatusBarMessage(`${flowName(flow)} is running already`, 5000);
+  /** A rerun takes back the old run's changes, and may reuse nothing, so its plan is confirmed first. */
+  async #rerun(uri: string, { flow, dir, root }: LastRun): Promise<void> {
+    await saveFlow(uri, root);
+    const plan = await this.#launcher.read(planArguments(userFlags(), dir), root);
+    const asked = `Rerun ${flowName(flow)}? What runs calls real models.`;
+    const agreed = await vscode.window.showInformationMessage(asked, { modal: true, detail: plan.replace(/ {2,}/g, ": ") }, "Rerun");
+    if (agreed === undefined) {
       return;
     }
-    await this.#launcher.once(flow, work);
+    await this.#display.show(uri);
+    this.#terminal(flow).show();
+    await this.#follow(await this.#launcher.start({ flow, args: rerunArguments(userFlags(), dir), cwd: root }));
+  }
+
+  /** Whoever has edited a prompt may not want to pay for the old one, and is asked once for each run. */
+  async #resumeOrRerun(uri: string, { dir, root, changed = [] }: LastRun): Promise<"Resume" | "Rerun…" | undefined> {
+    const edited = [...changed, ...unsavedParts(uri, root).map(({ fileName }) => fileName)];
+    if (edited.length === 0 || this.#resumedAsItWas.has(dir)) {
+      return "Resume";
+    }
+    const names = [...new Set(edited.map((path) => basename(path)))].join(", ");
+    const detail = "Resume goes on with the text that the run began with. Rerun takes today's, and pays only for what has changed.";
+    const wanted = await vscode.window.showWarningMessage(
+      `Edited since this run began: ${names}`,
+      { modal: true, detail },
+      "Rerun…",
+      "Resume",
+    );
+    if (wanted === "Resume") {
+      this.#resumedAsItWas.add(dir);
+    }
+    return wanted;
+  }
+
+  async #alone(flow: string, work: () => Promise<void>): Promise<void> {
+    requireTrust();
+    await this.#once(flow, work);
+  }
+
+  async #once(flow: string, work: () => Promise<void>): Promise<void> {
+    await this.#launcher.once(flow, `${flowName(flow)} is running already`, work);
   }
 
   #terminal(flow: string): RunTerminal {

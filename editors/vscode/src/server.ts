@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, LanguageClient, TransportKind, type MessageSignature } from "vscode-languageclient/node";
+import { reporting } from "./errors.ts";
 import { findProgram } from "./programs.ts";
 import type { Preview, Target } from "./protocol.ts";
 
@@ -13,7 +14,9 @@ class RestartableClient extends LanguageClient {
     notify?: boolean,
     throwOnCancel?: boolean,
   ): T {
-    return this.isRunning() ? super.handleFailedRequest(type, token, error, fallback, notify, throwOnCancel) : fallback;
+    // The middleware reports a command's failure.
+    const notifies = type.method === ExecuteCommandRequest.method ? false : notify;
+    return this.isRunning() ? super.handleFailedRequest(type, token, error, fallback, notifies, throwOnCancel) : fallback;
   }
 }
 
@@ -35,17 +38,17 @@ async function sayIfModified(client: LanguageClient, document: vscode.TextDocume
 /** The connection to combo-ls. It outlives each process, so that a restart changes nothing for its users. */
 export class Server {
   readonly #context: vscode.ExtensionContext;
-  readonly #log = vscode.window.createOutputChannel("Combo", { log: true });
   readonly #previewChanged = new vscode.EventEmitter<string | undefined>();
   #client: Promise<LanguageClient> | undefined;
 
+  readonly log = vscode.window.createOutputChannel("Combo", { log: true });
   /** Fires with the URI of a flow whose preview may differ, or with none when any may. */
   readonly onPreviewChanged = this.#previewChanged.event;
 
   constructor(context: vscode.ExtensionContext) {
     this.#context = context;
     context.subscriptions.push(
-      this.#log,
+      this.log,
       this.#previewChanged,
       // An event with no change of text is one of `isDirty`.
       vscode.workspace.onDidChangeTextDocument(async ({ document, contentChanges }) => {
@@ -85,6 +88,9 @@ export class Server {
       {
         documentSelector,
         middleware: {
+          executeCommand: reporting(async (command, args, next) => {
+            await next(command, args);
+          }),
           didOpen: async (document, next) => {
             await next(document);
             await sayIfModified(client, document);
@@ -95,7 +101,7 @@ export class Server {
           previewCommand: "combo.showPreview",
           actsOnRuns: true,
         }),
-        outputChannel: this.#log,
+        outputChannel: this.log,
       },
     );
     client.onNotification("combo/previewChanged", ({ uri }: Target) => this.#previewChanged.fire(uri));

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import { tryArguments } from "./arguments.ts";
 import type { Documents } from "./documents.ts";
-import { reporting, withoutLinks } from "./errors.ts";
-import { columnOf, lastRun } from "./flows.ts";
-import type { Job } from "./jobs.ts";
-import { requireTrust, saveFlow, userFlags, type Launcher } from "./launcher.ts";
-import { signs, type Request, type Visit } from "./protocol.ts";
+import { withoutLinks } from "./errors.ts";
+import { columnOf, lastRun, saveFlow } from "./flows.ts";
+import type { Job, Tried } from "./jobs.ts";
+import { requireTrust, userFlags, type Launcher } from "./launcher.ts";
+import { signs, type LastRun, type Request, type Visit } from "./protocol.ts";
 import type { Server } from "./server.ts";
 
 /** Tries today's prompt on a visit of the last run. `combo` keeps nothing of a try, so its job is kept for as long as the run is. */
@@ -26,33 +27,26 @@ export class Tries {
     this.#changed = changed;
   }
 
-  /** Takes up the tries from before the window was reloaded or closed. */
-  adopt(): void {
-    for (const job of this.#launcher.jobs()) {
-      const { flow, tries } = job.order;
-      if (tries === undefined) {
-        continue;
-      }
-      if (!job.seen) {
-        void reporting(() => this.#launcher.once(`${flow} ${tries.node}`, () => this.#follow(job, tries.dir, tries.visit)))();
-      } else if (existsSync(tries.dir)) {
-        this.#kept.push(job);
-      } else {
-        job.remove();
-      }
+  /** Takes up a try from before the window was reloaded or closed. */
+  async adopt(job: Job, tried: Tried): Promise<void> {
+    if (!job.seen) {
+      await this.#once(tried, () => this.#follow(job, tried));
+    } else if (existsSync(tried.dir)) {
+      this.#kept.push(job);
+    } else {
+      job.remove();
     }
   }
 
-  /** A visit's tries by name: "try 1" and so on. */
-  of(dir: string, visit: string): Map<string, Job> {
-    const jobs = this.#kept.filter(({ order }) => order.tries?.dir === dir && order.tries.visit === visit);
+  /** A visit's tries by name: "try 1" and so on. Those on the flow's earlier runs are among them, so that a rerun hides none. */
+  of({ flow, root }: Pick<LastRun, "flow" | "root">, visit: string): Map<string, Job> {
+    const jobs = this.#kept.filter(({ order }) => order.flow === flow && order.cwd === root && order.tries?.visit === visit);
     return new Map(jobs.map((job, index) => [`try ${index + 1}`, job]));
   }
 
   async start(request: Request): Promise<void> {
     requireTrust();
-    const flow = request.uri;
-    const { dir, root, live, node, visits } = await lastRun(this.#server, request);
+    const { flow, dir, root, live, node, visits } = await lastRun(this.#server, request);
     if (node === undefined) {
       throw new Error("Put the cursor in an agent's node, or in its section.");
     }
@@ -63,41 +57,40 @@ export class Tries {
     if (triable.length === 0) {
       throw new Error(`The last run has no agent's answer at ${node} to compare a try with.`);
     }
-    await this.#launcher.once(`${flow} ${node}`, async () => {
-      const picked = await pickVisit(triable);
-      if (picked === undefined) {
-        return;
-      }
-      const visit = picked.path;
-      await saveFlow(flow);
-      const job = await this.#launcher.start({
-        flow,
-        tries: { dir, node, visit },
-        args: tryArguments(userFlags(), dir, picked),
-        cwd: root,
-      });
-      await this.#follow(job, dir, visit);
+    const picked = await this.#launcher.once(`${dir} pick`, "Choose a visit first", () => pickVisit(triable));
+    if (picked === undefined) {
+      return;
+    }
+    const tried = { dir, visit: picked.path };
+    await this.#once(tried, async () => {
+      await saveFlow(request.uri, root);
+      const job = await this.#launcher.start({ flow, tries: tried, args: tryArguments(userFlags(), dir, picked), cwd: root });
+      await this.#follow(job, tried);
     });
   }
 
-  /** Opens the run's answer and a try's side by side. */
-  async show(dir: string, visit: string, name: string): Promise<void> {
-    const job = this.of(dir, visit).get(name);
-    const result = job?.result();
-    const tried = result?.tries?.[0];
-    if (job === undefined || result?.before === undefined || tried === undefined) {
-      throw new Error(`${visit} has no ${name}.`);
+  /** Opens a try's answer beside that of the run that it was made on. */
+  async show(job: Job, name: string, viewColumn: vscode.ViewColumn): Promise<void> {
+    const { before, tries: [after] = [] } = job.result() ?? {};
+    if (job.order.tries === undefined || before === undefined || after === undefined) {
+      throw new Error(`The answer of ${name} is gone.`);
     }
-    const left = await this.#documents.open(dir, `${visit} before`, "combo-answer", result.before.text);
-    const right = await this.#documents.open(dir, `${visit} ${name}`, "combo-answer", tried.text);
-    const options = { viewColumn: columnOf(job.order.flow), preview: false };
-    await vscode.commands.executeCommand("vscode.diff", left.uri, right.uri, `${visit}: before ↔ ${name}`, options);
+    const { dir, visit } = job.order.tries;
+    const left = await this.#documents.open(dir, `${visit} before`, "combo-answer", before.text);
+    const right = await this.#documents.open(dir, `${visit} ${name}`, "combo-answer", after.text);
+    const title = `${visit}: run ${basename(dir)} ↔ ${name}`;
+    await vscode.commands.executeCommand("vscode.diff", left.uri, right.uri, title, { viewColumn, preview: false });
     // VS Code leaves the left side of a narrow diff editor unwrapped, whatever the settings say, until wrapping has been toggled.
     await vscode.commands.executeCommand("editor.action.toggleWordWrap");
     await vscode.commands.executeCommand("editor.action.toggleWordWrap");
   }
 
-  async #follow(job: Job, dir: string, visit: string): Promise<void> {
+  /** A visit is one and the same from its own flow, from a caller and from the preview. */
+  async #once({ dir, visit }: Tried, work: () => Promise<void>): Promise<void> {
+    await this.#launcher.once(`${dir} try ${visit}`, `${visit} is being tried already`, work);
+  }
+
+  async #follow(job: Job, { visit }: Tried): Promise<void> {
     const progress = { location: vscode.ProgressLocation.Notification, title: withoutLinks(`Trying ${visit}`), cancellable: true };
     await vscode.window.withProgress(progress, (_, token) => {
       token.onCancellationRequested(() => job.stop());
@@ -114,7 +107,8 @@ export class Tries {
     }
     this.#kept.push(job);
     this.#changed();
-    await this.show(dir, visit, `try ${this.of(dir, visit).size}`);
+    const { flow, cwd: root } = job.order;
+    await this.show(job, `try ${this.of({ flow, root }, visit).size}`, columnOf(flow));
     job.markSeen();
   }
 }

@@ -33,8 +33,9 @@ export class Visits {
     if (visit === undefined || open === undefined) {
       return;
     }
-    if (this.#tries.of(run.dir, visit).has(open)) {
-      await this.#tries.show(run.dir, visit, open);
+    const tried = this.#tries.of(run, visit).get(open);
+    if (tried !== undefined) {
+      await this.#tries.show(tried, open, columnOf(request.uri));
       return;
     }
     const text = await this.#read(request.uri, run, visit, open);
@@ -43,7 +44,7 @@ export class Visits {
   }
 
   #opens(run: LastRun, visit: Visit): string[] {
-    return [...visit.parts, ...(visit.writes ? ["diff"] : []), ...this.#tries.of(run.dir, visit.path).keys()];
+    return [...visit.parts, ...(visit.writes ? ["diff"] : []), ...this.#tries.of(run, visit.path).keys()];
   }
 
   async #pick(run: LastRun): Promise<Pick<Request, "visit" | "open">> {

@@ -5,7 +5,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { TestContext } from "node:test";
 import type { Locator, Page } from "playwright-core";
-import { command, dismissError, editorLine, goTo, lens, openFile, preview, screenshot } from "./actions.ts";
+import { command, dismissError, editorLine, goTo, lens, openFile, preview, screenshot, statusBar } from "./actions.ts";
 import { Model, type Message, type Reply } from "./model.ts";
 import type { Step } from "./sitting.ts";
 import { write, type Workbench } from "./workbench.ts";
@@ -26,7 +26,22 @@ export async function realRuns(t: TestContext): Promise<{ prepare: (project: str
     const flags = ["--model", "local/scripted", "--trust-project", "--fallback", "none", "--max-cost=5"];
     write(join(dirname(project), "data/Machine/settings.json"), JSON.stringify({ "combo.runArguments": flags }));
   };
-  const steps = [fit, badNews, refusedLaunch, liveRun, reload, stopAndResume, card, yesOrNo, freeText, visits, tryPrompt, cancelTry, rerun];
+  const steps = [
+    fit,
+    badNews,
+    refusedLaunch,
+    liveRun,
+    reload,
+    stopAndResume,
+    card,
+    yesOrNo,
+    freeText,
+    visits,
+    tryPrompt,
+    cancelTry,
+    rerun,
+    resumeAfterEdit,
+  ];
   return { prepare, steps };
 }
 
@@ -124,7 +139,9 @@ async function reload({ page }: Workbench): Promise<void> {
 }
 
 async function stopAndResume({ page }: Workbench): Promise<void> {
-  await button(page, "Stop").click();
+  await button(page, "Stop").waitFor();
+  await preview(page).getByRole("heading", { name: "mend" }).click();
+  await command(page, "Combo: Stop the Run");
   await node(page, "plan", "stopped").waitFor();
   await page.locator(".part.panel").getByLabel("Hide Panel").click();
   await model.hold(() => button(page, "Resume").dblclick());
@@ -160,6 +177,10 @@ async function yesOrNo({ page }: Workbench): Promise<void> {
 async function freeText({ page }: Workbench): Promise<void> {
   await preview(page).getByLabel("Your answer").click();
   await page.keyboard.insertText(awkward);
+  for (const flow of ["attend", "mend"]) {
+    await page.locator(".tab", { hasText: `${flow}.md` }).click();
+    await preview(page).getByRole("heading", { name: flow }).waitFor();
+  }
   await button(page, "Send").click();
   await node(page, "noted/note", "ok").click();
   await button(page, "answer").click();
@@ -185,7 +206,8 @@ async function tryPrompt({ page, project }: Workbench): Promise<void> {
   const before = model.requests.length;
   await lens(page, "Try this prompt").last().dblclick();
   await model.hold(() => page.locator(".quick-input-list .monaco-list-row", { hasText: "fix#2/code" }).click());
-  await lens(page, "Try this prompt").last().click();
+  await preview(page).locator("#visits li", { hasText: "fix#2/code" }).getByRole("button", { name: "Try the prompt" }).click();
+  await statusBar(page, "is being tried already").waitFor();
   model.release();
   const sides = page.locator(".monaco-diff-editor.side-by-side");
   await sides.locator(".original .view-lines", { hasText: /\$0\.012.*I.changed.where.*i.=.0/ }).waitFor();
@@ -219,6 +241,18 @@ async function rerun({ page }: Workbench): Promise<void> {
   await preview(page).getByRole("heading", { name: "Add a note?" }).waitFor();
   const paid = model.requests.slice(before).map(({ content }) => content?.includes("Say why."));
   assert.deepEqual(paid, [true, true]);
+  await button(page, "try 1").waitFor();
+}
+
+async function resumeAfterEdit({ page }: Workbench): Promise<void> {
+  await page.locator(".tab", { hasText: "mend.md" }).click();
+  await goTo(page, 39, 32);
+  await page.keyboard.type(" Be brief.");
+  await button(page, "Yes").click();
+  const dialog = page.locator(".monaco-dialog-box", { hasText: "Edited since this run began: mend.md" });
+  await dialog.getByRole("button", { name: "Resume" }).click();
+  await node(page, "noted/note", "paused").waitFor();
+  await command(page, "File: Revert File");
   await command(page, "Terminal: Kill All Terminals");
   await command(page, "View: Close All Editors");
 }

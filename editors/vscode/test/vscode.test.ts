@@ -58,6 +58,14 @@ async function completion({ page }: Workbench): Promise<void> {
   await screenshot(page, "completion");
   await page.keyboard.press("Enter");
   await editorLine(page, "reads: [input, sort.output.files]").waitFor();
+
+  // After a whole word, Enter starts a line.
+  await goTo(page, 4, 14);
+  await page.keyboard.press("Control+Space");
+  await page.locator(".suggest-widget .monaco-list-row.focused", { hasText: "string" }).waitFor();
+  await page.keyboard.press("Enter");
+  await statusBar(page, "Ln 5, Col 1").waitFor();
+  await page.keyboard.press("Backspace");
   await problems(page, 0).waitFor();
 }
 

@@ -12,7 +12,11 @@ export function element(id: string): HTMLElement {
   return found;
 }
 
-export function make(tag: string, attributes: Record<string, string>, ...children: Child[]): HTMLElement {
+export function make<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Record<string, string>,
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
   const made = document.createElement(tag);
   Object.entries(attributes).forEach(([name, value]) => made.setAttribute(name, value));
   made.append(...children.filter((child) => child !== undefined && child !== false));

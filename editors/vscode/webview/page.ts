@@ -3,19 +3,14 @@ import type { FromPage, Preview, View } from "../src/protocol.ts";
 import { Diagram } from "./diagram.ts";
 import { button, element, make, update } from "./dom.ts";
 import { showRun } from "./run.ts";
+import { keep, send, state } from "./state.ts";
 
-/** Its state is the flow's URI, which brings the preview back after a reload. */
-const host = acquireVsCodeApi<string>();
 const diagram = new Diagram(element("diagram"), element("tip"), (id) => send({ kind: "choose", id }));
-
-function send(message: FromPage): void {
-  host.postMessage(message);
-}
 
 function show(view: View): void {
   const { preview } = view;
-  if (preview.uri !== host.getState()) {
-    host.setState(preview.uri);
+  if (preview.uri !== state().flow) {
+    keep({ flow: preview.uri });
     diagram.clear();
   }
   showHeader(view);
@@ -36,7 +31,9 @@ function showHeader({ preview: { uri, name, faults }, working, trusted }: View):
   update(
     element("launch"),
     button({ kind: "command", command: "showDryRun", request: { uri } }, { class: "primary", ...offIf(faults > 0) }, "Dry run"),
-    button({ kind: "command", command: "runInTerminal", request: { uri } }, offIf(faults > 0 || working || !trusted), "Run…"),
+    working
+      ? button({ kind: "command", command: "stopRun", request: { uri } }, {}, "Stop")
+      : button({ kind: "command", command: "runInTerminal", request: { uri } }, offIf(faults > 0 || !trusted), "Run…"),
   );
 }
 

@@ -35,10 +35,7 @@ export function showRun(view: View): void {
 }
 
 function actions({ working, preview }: View, run: RealRun, request: Request): Child[] {
-  if (working) {
-    return [button({ kind: "command", command: "stopRun", request }, {}, "Stop")];
-  }
-  if (run.live) {
+  if (working || run.live) {
     return [];
   }
   return [

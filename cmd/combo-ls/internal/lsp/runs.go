@@ -39,6 +39,8 @@ type lastRun struct {
 	Text   string         `json:"text"`
 	Node   string         `json:"node,omitzero"`
 	Visits []ide.Visit    `json:"visits"`
+	// Changed are the files that a resume would run as they were, and not as they are.
+	Changed []string `json:"changed,omitzero"`
 }
 
 func describeReal(r *ide.RealRun) realRun {
@@ -68,7 +70,11 @@ func (m *message) lastRun(d *ide.Document, arg argument) (*lastRun, error) {
 		// The line's end is inside a node that starts after a dash.
 		node = d.NodeAt(d.File.Line(min(int(*arg.Line)+1, d.File.Lines())).End)
 	}
-	return &lastRun{describeReal(r), r.Title, r.State, r.Text, node, r.Visits(node)}, nil
+	last := &lastRun{realRun: describeReal(r), Title: r.Title, State: r.State, Text: r.Text, Node: node, Visits: r.Visits(node)}
+	if r.Resumable {
+		last.Changed = r.Dir.Changed()
+	}
+	return last, nil
 }
 
 func readVisit(d *ide.Document, arg argument) (ide.Result, error) {

@@ -134,6 +134,12 @@ func TestARealRunIsFollowed(t *testing.T) {
 		t.Errorf("the question is %+v", q)
 	}
 
+	e.write(calleeFile, oneNode("g", "agent: coder"))
+	run := call[lastRun](e, "workspace/executeCommand", execute(lastRunCommand, object{"uri": e.uri(flowFile)}))
+	if !slices.Equal(run.Changed, []string{calleeFile}) {
+		t.Errorf("a resume would run these as they were: %v", run.Changed)
+	}
+
 	e.must(w.Append(slices.Concat(entries[:1], entries[second:])...))
 	p = e.previewBecomes(flowFile, whole)
 	for line := range strings.Lines(p.Mermaid) {
