@@ -1,6 +1,7 @@
 package compose_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,42 +16,30 @@ import (
 // The programs of the manual are built in another module, as one binary to spare the linker, and must print what they say.
 func TestTheLibrarysManual(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it builds a module")
+		t.Skip("it builds a program")
 	}
 	t.Parallel()
 	root, _ := filepath.Abs("../..")
 	module, home := t.TempDir(), t.TempDir()
 	programs := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(readText(t, root, "docs", "library.md"), -1)
+	// The programs are laid over this module, at its top, from where no internal package can be imported.
+	// A module of their own would have all of this one compiled again under -trimpath.
+	laid := map[string]string{}
+	lay := func(folder, text string) {
+		writeText(t, text, module, folder, "main.go")
+		laid[filepath.Join(root, folder, "main.go")] = filepath.Join(module, folder, "main.go")
+	}
 	var imports, mains string
 	for i, program := range programs {
 		name := fmt.Sprint("example", i)
-		writeText(
-			t,
-			strings.NewReplacer("package main", "package "+name, "func main()", "func Main()").Replace(program[1]),
-			module,
-			name,
-			"main.go",
-		)
-		imports, mains = imports+fmt.Sprintf("import %q\n", "example.com/mine/"+name), mains+name+".Main()\n"
+		lay(name, strings.NewReplacer("package main", "package "+name, "func main()", "func Main()").Replace(program[1]))
+		imports, mains = imports+fmt.Sprintf("import %q\n", "github.com/combo-flows/combo/"+name), mains+name+".Main()\n"
 	}
-	writeText(t, "package main\n"+imports+"func main() {\n"+mains+"}\n", module, "main.go")
-	// With no network, the versions and sums that `go mod tidy` would find are taken from this module.
-	writeText(t, strings.Replace(readText(t, root, "go.mod"), "github.com/combo-flows/combo", "example.com/mine", 1), module, "go.mod")
-	writeText(t, readText(t, root, "go.sum"), module, "go.sum")
-	offline := append(os.Environ(), "GOPROXY=off", "GOWORK=off")
-	output(
-		t,
-		module,
-		offline,
-		"go",
-		"mod",
-		"edit",
-		"-require",
-		"github.com/combo-flows/combo@v0.0.0",
-		"-replace",
-		"github.com/combo-flows/combo="+root,
-	)
-	output(t, module, offline, "go", "build", "-buildvcs=false", "-o", "mine.exe")
+	lay("mine", "package main\n"+imports+"func main() {\n"+mains+"}\n")
+	overlay, _ := json.Marshal(map[string]any{"Replace": laid})
+	writeText(t, string(overlay), module, "overlay.json")
+	build := []string{"build", "-buildvcs=false", "-overlay", filepath.Join(module, "overlay.json"), "-o", filepath.Join(module, "mine.exe")}
+	output(t, root, append(os.Environ(), "GOPROXY=off"), "go", append(build, "./mine")...)
 
 	server := modeltest.Serve(t, func(r modeltest.Request) modeltest.Reply {
 		if r.Offers("submit") {
