@@ -13,7 +13,7 @@ import (
 	"github.com/combo-flows/combo/runner/model/modeltest"
 )
 
-// The programs of the manual are built in another module, as one binary to spare the linker, and must print what they say.
+// The programs of the manual are built as one binary to spare the linker, and must print what they say.
 func TestTheLibrarysManual(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it builds a program")

@@ -10,10 +10,11 @@ export async function sitting(t: TestContext, options: Options, steps: Step[]): 
   const bench = await startWorkbench(options);
   t.after(() => bench.close());
   for (const step of steps) {
+    const began = performance.now();
     try {
       await step(bench);
       assert.deepEqual(await bench.page.locator(".notification-list-item:has(.codicon-error)").allInnerTexts(), []);
-      t.diagnostic(`ok ${step.name}`);
+      t.diagnostic(`ok ${step.name} (${Math.round(performance.now() - began)} ms)`);
     } catch (cause) {
       await screenshot(bench.page, `failed-${step.name}`);
       throw new Error(`${step.name} failed: see screenshots/`, { cause });

@@ -20,7 +20,7 @@ nodes:
     choice:
       - when: sort.output.kind == "bug"
         do:
-          - { id: mend, flow: mend, input: input }
+          - { id: patch, flow: patch, input: input }
     default:
       - { id: say, agent: scout, reads: [input] }
 ---
@@ -30,15 +30,15 @@ Sort it.
 Say it.
 `;
 
-const mend = `---
-name: mend
-description: Mend it
+const patch = `---
+name: patch
+description: Patch it
 input: string
 nodes:
   - { id: code, agent: coder, reads: [input] }
 ---
 ## code
-Mend it.
+Patch it.
 `;
 
 const rule = "$(zap) [a](command:x) has 100% of its files";
@@ -48,10 +48,10 @@ const gateTests = `tests:
     answers: { sort: { kind: bug, files: [] } }
     fill: true
     expect:
-      visits: { act/mend: 2 }
+      visits: { act/patch: 2 }
 rules:
   - name: "${rule}"
-    at: act/mend
+    at: act/patch
     holds: size(sort.output.files) > 0
 `;
 
@@ -67,7 +67,7 @@ async function listTests({ page, project }: Workbench): Promise<void> {
   await page.locator(".activitybar").getByRole("tab", { name: "Testing" }).click();
   await row(page, "triage.test.yaml").waitFor();
   write(join(project, "more/flows/gate.md"), gate);
-  write(join(project, "more/flows/mend.md"), mend);
+  write(join(project, "more/flows/patch.md"), patch);
   write(join(project, "more/flows/gate.test.yaml"), gateTests);
   write(join(project, "more/other-tool.test.yaml"), gateTests);
   await row(page, "gate.test.yaml").locator(".monaco-tl-twistie").click();
@@ -108,7 +108,7 @@ async function brokenRule({ page }: Workbench): Promise<void> {
   await link.click();
   await editorLine(page, "sort: { kind: bug, files: [] }").waitFor();
   await preview(page).getByText(`Rule: ${rule}`).waitFor();
-  await preview(page).locator('[data-path="act/mend/code"][data-state="ok"]').waitFor();
+  await preview(page).locator('[data-path="act/patch/code"][data-state="ok"]').waitFor();
   await screenshot(page, "test-breach");
   await command(page, "View: Close All Editors");
 }
@@ -118,7 +118,7 @@ async function coverage({ page }: Workbench): Promise<void> {
   await row(page, "gate.test.yaml").getByLabel("Run Test with Coverage").click();
   // 3 of 4 nodes, and 1 of 2 cases.
   await page.locator(".test-coverage-list-item", { hasText: /gate\.md.*66\.67%/ }).waitFor();
-  await page.locator(".test-coverage-list-item", { hasText: /mend\.md.*100/ }).waitFor();
+  await page.locator(".test-coverage-list-item", { hasText: /patch\.md.*100/ }).waitFor();
   await openFile(page, "gate.md");
   await page.locator(".coverage-deco-gutter.coverage-deco-miss").first().waitFor();
   await page.locator(".coverage-deco-gutter.coverage-deco-hit").first().waitFor();
@@ -127,7 +127,7 @@ async function coverage({ page }: Workbench): Promise<void> {
 }
 
 async function outdatedAndErrored({ page }: Workbench): Promise<void> {
-  await openFile(page, "mend.md");
+  await openFile(page, "patch.md");
   await goTo(page, 6, 29);
   await page.keyboard.type("x");
   await row(page, "passes").locator(".retired").waitFor();
@@ -135,7 +135,7 @@ async function outdatedAndErrored({ page }: Workbench): Promise<void> {
   await row(page, "passes").hover();
   await row(page, "passes").getByLabel("Run Test", { exact: true }).click();
   await verdict(page, "passes", "error").waitFor();
-  await page.locator(".test-output-peek-tree", { hasText: "mend" }).waitFor();
+  await page.locator(".test-output-peek-tree", { hasText: "patch" }).waitFor();
   await screenshot(page, "test-errored");
 }
 

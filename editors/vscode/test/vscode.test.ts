@@ -61,7 +61,8 @@ async function completion({ page }: Workbench): Promise<void> {
 
   // After a whole word, Enter starts a line.
   await goTo(page, 4, 14);
-  await page.keyboard.press("Control+Space");
+  await page.keyboard.press("Control+Backspace");
+  await page.keyboard.type("string", { delay: 50 });
   await page.locator(".suggest-widget .monaco-list-row.focused", { hasText: "string" }).waitFor();
   await page.keyboard.press("Enter");
   await statusBar(page, "Ln 5, Col 1").waitFor();
