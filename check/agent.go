@@ -65,7 +65,7 @@ func (a *agentNode) resolve(f *file, n *node, _ resolved) (flow.Spec, effects) {
 		agent := f.agent(name, n.at(key), spec.From)
 		spec.Agents = append(spec.Agents, agent)
 		if agent != nil && agent.Writes() {
-			own = own.and(effects{writer: f.File.At(name.Span)})
+			own = own.and(effects{writer: f.File.At(name.Span), writingAgent: agent})
 		}
 	}
 	f.checkModel(n, spec.Agents)

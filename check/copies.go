@@ -45,6 +45,9 @@ func (f *file) requireCopies(n *node, because, parts string, under effects) effe
 	fault := f.Add(faults.CopiesNeeded, n.at("copies"), n.values.Pair(because).Key.Span,
 		"these %s run at the same time, and would write to one tree", parts)
 	findings.Relate(fault, under.writer, "this can write")
+	if agent := under.writingAgent; agent != nil && agent.Shadows != nil && !agent.Shadows.Writes() {
+		findings.Relate(fault, agent.Decl, "this agent can write, and takes the place of one that cannot")
+	}
 	fault.Hint = "add `copies: true`, so that each works in its own copy"
 	edit := syntax.AddPair(f.File, n.mapping, "copies: true")
 	if written := n.values.Get("copies"); written != nil {

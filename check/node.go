@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/check/findings"
 	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/check/syntax"
@@ -108,17 +109,19 @@ type resolved struct {
 // effects is what happens at or under a node, calls included.
 type effects struct {
 	// writer is the first node that can change the tree, or nowhere.
-	writer  source.Location
-	commits bool
+	writer source.Location
+	// writingAgent is that node's agent, if it has one.
+	writingAgent *catalog.Agent
+	commits      bool
 	// needsCopies is set when a block has been reported for lacking copies.
 	needsCopies bool
 }
 
 func (e effects) and(later effects) effects {
 	if e.writer.File == nil {
-		e.writer = later.writer
+		e.writer, e.writingAgent = later.writer, later.writingAgent
 	}
-	return effects{e.writer, e.commits || later.commits, e.needsCopies || later.needsCopies}
+	return effects{e.writer, e.writingAgent, e.commits || later.commits, e.needsCopies || later.needsCopies}
 }
 
 func (n *node) is(k flow.Kind) bool { return n.variant != nil && n.variant.Kind == k }
