@@ -104,7 +104,7 @@ func (recipe *Recipe) build(r *Run, w *jobWork) (err error) {
 	}
 	switch {
 	case recipe.Agent != nil:
-		return recipe.Agent.build(w)
+		return recipe.Agent.build(r, w)
 	case recipe.Swarm != nil:
 		return recipe.Swarm.build(r, w)
 	case recipe.Script != nil:
@@ -119,7 +119,7 @@ func (recipe *Recipe) build(r *Run, w *jobWork) (err error) {
 	return runner.Refusef("the run is of a kind that needs a newer combo")
 }
 
-func (recipe *AgentRecipe) build(w *jobWork) error {
+func (recipe *AgentRecipe) build(r *Run, w *jobWork) error {
 	a, err := w.agents.get(recipe.Name)
 	if err != nil {
 		return err
@@ -130,10 +130,12 @@ func (recipe *AgentRecipe) build(w *jobWork) error {
 		}
 	}
 	w.Name, w.Workflow = "agent "+recipe.Name, a
-	if recipe.Session != "" {
-		w.Workflow = Session{Key: recipe.Session, Agent: a}
+	if recipe.Session == "" {
+		return nil
 	}
-	return nil
+	w.Workflow = Session{Key: recipe.Session, Agent: a}
+	// The turn checks this too, but by then there is a failed run, which no resume could mend.
+	return checkOwner(recipe.Session, rundir.SessionAgent(r.project.Root, recipe.Session), a.Definition.Name)
 }
 
 // build has every action on the board journaled, and all but the reads shown.

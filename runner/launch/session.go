@@ -9,6 +9,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/combo-flows/combo/runner"
 	"github.com/combo-flows/combo/runner/agent"
 	"github.com/combo-flows/combo/runner/compose"
 	"github.com/combo-flows/combo/runner/rundir"
@@ -74,14 +75,22 @@ func (b *jobBackend) openSession(ctx context.Context, spec agent.Spec) (*rundir.
 	}
 	if len(session.Earlier) == 0 {
 		err = b.adopt(ctx, session, key, spec.Agent.Name)
-	} else if owner := session.Earlier[0].Agent; owner != spec.Agent.Name {
-		err = fmt.Errorf("the session %s is a conversation with %s: give %s another key", key, owner, spec.Agent.Name)
+	} else {
+		err = checkOwner(key, session.Earlier[0].Agent, spec.Agent.Name)
 	}
 	if err != nil {
 		return nil, errors.Join(err, session.Close())
 	}
 	b.sessions.Store(spec.Name, session)
 	return session, nil
+}
+
+// checkOwner refuses a key to any agent but its owner, if it has one.
+func checkOwner(key, owner, agentName string) error {
+	if owner == "" || owner == agentName {
+		return nil
+	}
+	return runner.Refusef("the session %s is a conversation with %s: give %s another key", key, owner, agentName)
 }
 
 // adopt starts a session with an agent's first conversation in the run that its key names, if there is such a run.
