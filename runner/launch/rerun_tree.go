@@ -46,7 +46,12 @@ func (s *rerunStart) compareTree(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.rerun.since, s.changed = since, since.Changed
+	s.rerun.since = since
+	// An edit to the work itself is what a rerun is for, wherever its file is.
+	s.changed = slices.DeleteFunc(slices.Clone(since.Changed), func(name string) bool {
+		fromRoot, err := filepath.Rel(repo.Prefix(), filepath.FromSlash(name))
+		return err == nil && old.IsWrittenIn(filepath.ToSlash(fromRoot))
+	})
 	s.request.Copy = s.request.Copy || since.Committed
 	if s.request.Copy && old.Job {
 		return runner.Refusef("a script is rerun only in your tree, and not once its work is committed")

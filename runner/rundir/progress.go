@@ -3,6 +3,7 @@ package rundir
 import (
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/combo-flows/combo/runner/journal"
 	"github.com/combo-flows/combo/runner/progress"
@@ -38,6 +39,15 @@ func (d *Dir) FlowSources() (flows []Source) {
 		}
 	}
 	return flows
+}
+
+// IsWrittenIn reports whether a slash path from the project's root is that of the run's flow, of one that it calls, or of its script.
+func (d *Dir) IsWrittenIn(name string) bool {
+	sources := d.FlowSources()
+	if d.Job && len(d.Sources) > 0 {
+		sources = d.Sources[:1]
+	}
+	return slices.ContainsFunc(sources, func(s Source) bool { return s.From == name })
 }
 
 // Kept returns the path of a source's copy, which is that of its file in [Dir.CheckedFlow].

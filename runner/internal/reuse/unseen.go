@@ -106,7 +106,7 @@ func (r *Run) recallUnseen(entry *journal.Unseen) {
 }
 
 // editedSince returns a file that an earlier visit named, that no tree holds, and that was edited between its run and this one.
-// Those are the files in .pi and the ones that git ignores.
+// Those are the files in .pi, those of the work itself, and the ones that git ignores.
 func (r *Run) editedSince(q request, v *visit) string {
 	named := q.named
 	if q.kind == flow.KindAgent {
@@ -115,7 +115,7 @@ func (r *Run) editedSince(q request, v *visit) string {
 	root := r.Dir.Tree()
 	for _, word := range named {
 		name := path.Clean(strings.TrimPrefix(filepath.ToSlash(word), filepath.ToSlash(root)+"/"))
-		isRule := strings.HasPrefix(name, ".pi/") && !strings.HasPrefix(name, ".pi/runs/")
+		isRule := strings.HasPrefix(name, ".pi/") && !strings.HasPrefix(name, ".pi/runs/") || v.of.Dir.IsWrittenIn(name)
 		if !isRule && !v.of.Record.Ignores(path.Join(filepath.ToSlash(r.Prefix), name)) {
 			continue
 		}
