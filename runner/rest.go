@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 
-	"github.com/combo-flows/combo/check/flow"
 	"github.com/combo-flows/combo/runner/journal"
 )
 
@@ -15,8 +14,8 @@ import (
 func (w *Walker) RunRest(ctx context.Context, options Options, first int, earlier []*journal.VisitEnd) (*journal.RunEnd, error) {
 	l := newLife(ctx, w, options, readHistory(w.tree, nil))
 	defer l.stop()
-	root := &scope{life: l, ctx: l.ctx, tree: &tree{dir: options.Dir}, memory: &memory{}, first: first, skipped: map[string]ended{}}
-	root.call = &call{root: root, input: options.Input, model: w.tree.Flow.Model, limits: flow.DefaultLimits().In(w.tree.Flow)}
+	root := l.rootScope()
+	root.first, root.skipped = first, map[string]ended{}
 	for _, end := range earlier {
 		root.skipped[end.Node] = ended{end.Output, end.Error}
 	}

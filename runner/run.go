@@ -64,8 +64,7 @@ func (w *Walker) Run(ctx context.Context, options Options) (*journal.RunEnd, err
 	start := &journal.LifeStart{StartedAt: l.started.UTC().Truncate(time.Millisecond), Format: journal.Format}
 	l.write(append([]journal.Entry{start}, opening...)...)
 
-	root := &scope{life: l, ctx: l.ctx, tree: &tree{dir: options.Dir}, memory: &memory{}}
-	root.call = &call{root: root, input: options.Input, model: w.tree.Flow.Model, limits: flow.DefaultLimits().In(w.tree.Flow)}
+	root := l.rootScope()
 	last := root.sequence(w.tree.Roots)
 	root.memory.close(l)
 
@@ -75,6 +74,13 @@ func (w *Walker) Run(ctx context.Context, options Options) (*journal.RunEnd, err
 		return nil, err
 	}
 	return end, nil
+}
+
+func (l *life) rootScope() *scope {
+	own := l.tree.Flow
+	root := &scope{life: l, ctx: l.ctx, tree: &tree{dir: l.options.Dir}, memory: &memory{}}
+	root.call = &call{root: root, input: l.options.Input, model: own.Model, limits: flow.DefaultLimits().In(own)}
+	return root
 }
 
 // ending returns the last entry of a life whose root sequence ended so.
