@@ -114,6 +114,25 @@ func (d *Dir) Changed() []string {
 	return changed
 }
 
+// Edits is [Dir.Changed] for an editor, with the digest of what each file holds now.
+// unsaved returns the text that stands in for the file at a path, or nil.
+func (d *Dir) Edits(unsaved func(path string) []byte) map[string]string {
+	edits := map[string]string{}
+	for _, s := range d.Sources {
+		if s.From == "" {
+			continue
+		}
+		data := unsaved(d.Original(s))
+		if data == nil {
+			data, _ = d.readOriginal(s)
+		}
+		if now := textDigest(data); now != s.SHA256 {
+			edits[s.From] = now
+		}
+	}
+	return edits
+}
+
 // Original returns the absolute path of the file that a source came from.
 func (d *Dir) Original(s Source) string {
 	from := filepath.FromSlash(s.From)

@@ -64,6 +64,11 @@ notice("act/answer has no visit")
 -- A try and a rerun keep the run's model, whatever a new run would get.
 vim.g.combo_run_arguments = { "--model", "nobody/nothing" }
 
+-- Another project's unsaved flow is no obstacle.
+local alien = vim.fn.bufadd(project .. "-other/.pi/flows/alien.md")
+vim.fn.bufload(alien)
+vim.api.nvim_buf_set_lines(alien, 0, -1, false, { "unsaved" })
+
 -- The try saves the edit. Its lens does what the command does.
 vim.cmd("%s/Fix the bug/Fix the bug politely/")
 T.go("Fix the bug")
@@ -89,6 +94,10 @@ notice("--repeat")
 -- What a try gave after Neovim was left is shown in place of a new one.
 local run_dir = vim.fn.glob(project .. "/.pi/runs/2*")
 local left_behind = vim.fs.joinpath(vim.fn.stdpath("state"), "combo", vim.fn.sha256(run_dir .. " act/fix#1/code") .. ".json")
+vim.fn.writefile({}, left_behind)
+vim.fn.writefile({ tostring(vim.uv.os_getpid()) }, left_behind .. ".pid")
+vim.cmd.ComboTry()
+notice("Ask again for its answer")
 vim.fn.writefile({ '{"before": {"text": "then"}, "tries": [{"text": "while away"}]}' }, left_behind)
 vim.cmd.ComboTry()
 notice("after Neovim was left")

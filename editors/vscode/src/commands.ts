@@ -32,17 +32,20 @@ export function registerCommands(context: vscode.ExtensionContext, server: Serve
     "combo.tryPrompt": (request) => tries.start(request),
     "combo.openVisit": (request) => visits.open(request),
   };
-  for (const [id, run] of Object.entries(commands)) {
-    const handler = reporting((argument?: vscode.Uri | Request) => run(requestOf(panel, argument)));
-    context.subscriptions.push(vscode.commands.registerCommand(id, handler));
-  }
   const adopt = (): void => {
     for (const job of launcher.adopt()) {
       const tried = job.order.tries;
       void reporting(() => (tried === undefined ? runs.adopt(job) : tries.adopt(job, tried)))();
     }
   };
-  context.subscriptions.push(vscode.workspace.onDidChangeWorkspaceFolders(adopt));
+  for (const [id, run] of Object.entries(commands)) {
+    const handler = reporting((argument?: vscode.Uri | Request) => {
+      adopt(); // Another window may be paying for the same.
+      return run(requestOf(panel, argument));
+    });
+    context.subscriptions.push(vscode.commands.registerCommand(id, handler));
+  }
+  context.subscriptions.push(vscode.workspace.onDidChangeWorkspaceFolders(adopt), vscode.window.onDidChangeActiveTextEditor(adopt));
   adopt();
 }
 

@@ -27,16 +27,12 @@ export async function lastRun(server: Server, { uri, node, line, dropDryRun, dir
   return { ...run, flow: canonical(run.flow ?? uri) };
 }
 
-/** The unsaved ones among a flow, and the agents and flows that it may use: the project's, and the user's own. */
-export function unsavedParts(flow: string, root: string): vscode.TextDocument[] {
+/** Saves a flow, and the project's and the user's agents and flows. Other files stay unsaved, since a change to one refuses a rerun. */
+export async function saveFlow(flow: string, root: string): Promise<void> {
   const own = `${vscode.Uri.file(root).toString()}/.pi/`;
   const isPart = (uri: string): boolean => uri === flow || uri.startsWith(own) || uri.includes("/.pi/agent/");
-  return vscode.workspace.textDocuments.filter(({ uri, isDirty }) => isDirty && isPart(uri.toString()));
-}
-
-/** Other files stay unsaved, since a change to one refuses a rerun. */
-export async function saveFlow(flow: string, root: string): Promise<void> {
-  for (const document of unsavedParts(flow, root)) {
+  const unsaved = vscode.workspace.textDocuments.filter(({ uri, isDirty }) => isDirty && isPart(uri.toString()));
+  for (const document of unsaved) {
     const saved = await document.save();
     if (!saved) {
       throw new Error(`${document.fileName} could not be saved.`);

@@ -1,7 +1,7 @@
 import { fork } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -158,9 +158,8 @@ export class Jobs {
     const address = join(process.platform === "win32" ? "\\\\.\\pipe" : tmpdir(), name);
     this.#known.add(folder);
     mkdirSync(folder, { recursive: true });
-    // Another window must not read half an order.
+    // To another window, a job whose keeper does not answer has ended. So the keeper gives the order its name, once it listens.
     writeFileSync(`${order}.new`, JSON.stringify({ ...wanted, address }));
-    renameSync(`${order}.new`, order);
 
     const outputs = ["stdout", "stderr"].map((file) => openSync(join(folder, file), "w"));
     const keeper = fork(this.#keeper, [order], { detached: true, execArgv: [], stdio: ["ignore", ...outputs, "ipc"] });
@@ -168,6 +167,11 @@ export class Jobs {
     keeper.unref();
     // It disconnects once it listens.
     await once(keeper, "disconnect");
+    if (!existsSync(order)) {
+      const why = readFileSync(join(folder, "stderr"), "utf8");
+      rmSync(folder, { recursive: true });
+      throw new Error(`combo could not be started. ${why}`);
+    }
     return new Job(folder);
   }
 }

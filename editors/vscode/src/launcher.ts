@@ -30,6 +30,11 @@ export class Launcher {
       vscode.window.setStatusBarMessage(busy, 5000);
       return undefined;
     }
+    return this.claiming(what, work);
+  }
+
+  /** Does work, and meanwhile keeps `once` from starting the same. */
+  async claiming<T>(what: string, work: () => Promise<T>): Promise<T> {
     this.#claims.add(what);
     try {
       return await work();

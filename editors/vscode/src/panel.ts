@@ -25,6 +25,8 @@ export class PreviewPanel {
   #drawn: Preview | undefined;
   #drawing = Promise.resolve();
   #queued = false;
+  /** Set while it opens a file that it must not follow. */
+  #staying = false;
 
   constructor(context: vscode.ExtensionContext, server: Server, facts: RunFacts) {
     this.#assets = vscode.Uri.joinPath(context.extensionUri, "dist");
@@ -101,7 +103,7 @@ export class PreviewPanel {
   }
 
   async #follow(editor?: vscode.TextEditor): Promise<void> {
-    if (this.#panel === undefined || editor?.document.uri.scheme !== "file") {
+    if (this.#panel === undefined || this.#staying || editor?.document.uri.scheme !== "file") {
       return;
     }
     const preview = await this.#server.preview(editor.document.uri.toString()).catch(() => undefined);
@@ -158,12 +160,17 @@ export class PreviewPanel {
       return;
     }
     const { start, end } = node.location.range;
-    await vscode.window.showTextDocument(vscode.Uri.parse(node.location.uri), {
-      viewColumn: columnOf(this.#flow),
-      selection: new vscode.Range(start.line, start.character, end.line, end.character),
-      // In a real run the next step is among the visits. The focus in a called flow would also turn the preview away from the run.
-      preserveFocus: this.#drawn?.run?.real !== undefined && node.faults === undefined,
-    });
+    // In a real run the next step is among the visits, so neither the focus nor the preview goes to the node's file.
+    this.#staying = this.#drawn?.run?.real !== undefined && node.faults === undefined;
+    try {
+      await vscode.window.showTextDocument(vscode.Uri.parse(node.location.uri), {
+        viewColumn: columnOf(this.#flow),
+        selection: new vscode.Range(start.line, start.character, end.line, end.character),
+        preserveFocus: this.#staying,
+      });
+    } finally {
+      this.#staying = false;
+    }
   }
 }
 

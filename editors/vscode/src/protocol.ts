@@ -102,8 +102,8 @@ export interface LastRun extends RealRun {
   /** The node that the target named, whose visits these are, oldest first. */
   node?: string;
   visits: Visit[];
-  /** The files that a resume would run as they were, and not as they are. */
-  changed?: string[];
+  /** The files that a resume would run as they were, each with a digest of what it is now. */
+  edits?: Record<string, string>;
 }
 
 export interface Visit {
@@ -140,8 +140,8 @@ export interface View {
 /** What the page keeps across a reload. */
 export interface PageState {
   flow: string;
-  /** Replies that are half typed, by their run and visit. */
-  drafts: Record<string, string>;
+  /** Each flow's reply that no run has taken yet, and the question at which it was last shown. */
+  drafts: Record<string, { dir: string; visit: string; text: string } | undefined>;
 }
 
 /** The commands that the page has buttons for. */

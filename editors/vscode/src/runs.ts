@@ -1,11 +1,12 @@
 import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { planArguments, rerunArguments, resumeArguments, runArguments } from "./arguments.ts";
 import { reporting, withoutLinks } from "./errors.ts";
-import { canonical, flowName, lastRun, saveFlow, unsavedParts } from "./flows.ts";
+import { canonical, flowName, lastRun, saveFlow } from "./flows.ts";
 import type { Job } from "./jobs.ts";
 import { requireTrust, userFlags, type Launcher } from "./launcher.ts";
-import type { LastRun, Request } from "./protocol.ts";
+import type { LastRun, Preview, Request } from "./protocol.ts";
 import type { Server } from "./server.ts";
 import { RunTerminal } from "./terminal.ts";
 
@@ -24,8 +25,8 @@ export class Runs {
   /** Both are by the flow's URI. */
   readonly #working = new Map<string, Job>();
   readonly #terminals = new Map<string, RunTerminal>();
-  /** The directories of the runs that the user has chosen to go on with, although their files have changed. */
-  readonly #resumedAsItWas = new Set<string>();
+  /** The edits that the user has chosen to go on without, by the run's directory. */
+  readonly #passedOver = new Map<string, LastRun["edits"]>();
 
   constructor(server: Server, launcher: Launcher, display: Display) {
     this.#server = server;
@@ -37,17 +38,14 @@ export class Runs {
     return this.#working.has(flow);
   }
 
-  /** Takes up a run that was started before the window was reloaded or closed. */
+  /** Takes up a run that another window started, or this one before its reload. */
   async adopt(job: Job): Promise<void> {
     this.#terminal(job.order.flow).show();
-    await this.#once(job.order.flow, () => this.#follow(job));
+    await this.#launcher.claiming(job.order.flow, () => this.#follow(job));
   }
 
   async run({ uri }: Request): Promise<void> {
-    const preview = await this.#server.preview(uri);
-    if (preview === null) {
-      throw new Error("This file is not a flow.");
-    }
+    const preview = await this.#soundFlow(uri);
     const flow = canonical(preview.uri);
     await this.#alone(flow, async () => {
       const last = await lastRun(this.#server, { uri }).catch(() => undefined); // There may be none.
@@ -85,7 +83,7 @@ export class Runs {
       if (run.question !== undefined && reply === undefined) {
         return;
       }
-      const wanted = await this.#resumeOrRerun(uri, run);
+      const wanted = await this.#resumeOrRerun(run);
       if (wanted === "Rerun…") {
         await this.#rerun(uri, run);
       } else if (wanted === "Resume") {
@@ -107,6 +105,7 @@ export class Runs {
 
   /** A rerun takes back the old run's changes, and may reuse nothing, so its plan is confirmed first. */
   async #rerun(uri: string, { flow, dir, root }: LastRun): Promise<void> {
+    await this.#soundFlow(uri);
     await saveFlow(uri, root);
     const plan = await this.#launcher.read(planArguments(userFlags(), dir), root);
     const asked = `Rerun ${flowName(flow)}? What runs calls real models.`;
@@ -119,13 +118,14 @@ export class Runs {
     await this.#follow(await this.#launcher.start({ flow, args: rerunArguments(userFlags(), dir), cwd: root }));
   }
 
-  /** Whoever has edited a prompt may not want to pay for the old one, and is asked once for each run. */
-  async #resumeOrRerun(uri: string, { dir, root, changed = [] }: LastRun): Promise<"Resume" | "Rerun…" | undefined> {
-    const edited = [...changed, ...unsavedParts(uri, root).map(({ fileName }) => fileName)];
-    if (edited.length === 0 || this.#resumedAsItWas.has(dir)) {
+  /** Whoever has edited a prompt may not want to pay for the old one, and is asked once for each edit. */
+  async #resumeOrRerun({ dir, edits = {} }: LastRun): Promise<"Resume" | "Rerun…" | undefined> {
+    const names = Object.keys(edits)
+      .map((path) => basename(path))
+      .join(", ");
+    if (names === "" || isDeepStrictEqual(edits, this.#passedOver.get(dir))) {
       return "Resume";
     }
-    const names = [...new Set(edited.map((path) => basename(path)))].join(", ");
     const detail = "Resume goes on with the text that the run began with. Rerun takes today's, and pays only for what has changed.";
     const wanted = await vscode.window.showWarningMessage(
       `Edited since this run began: ${names}`,
@@ -134,17 +134,24 @@ export class Runs {
       "Resume",
     );
     if (wanted === "Resume") {
-      this.#resumedAsItWas.add(dir);
+      this.#passedOver.set(dir, edits);
     }
     return wanted;
   }
 
-  async #alone(flow: string, work: () => Promise<void>): Promise<void> {
-    requireTrust();
-    await this.#once(flow, work);
+  async #soundFlow(uri: string): Promise<Preview> {
+    const preview = await this.#server.preview(uri);
+    if (preview === null) {
+      throw new Error("This file is not a flow.");
+    }
+    if (preview.faults > 0) {
+      throw new Error(`${preview.name} has faults to fix first.`);
+    }
+    return preview;
   }
 
-  async #once(flow: string, work: () => Promise<void>): Promise<void> {
+  async #alone(flow: string, work: () => Promise<void>): Promise<void> {
+    requireTrust();
     await this.#launcher.once(flow, `${flowName(flow)} is running already`, work);
   }
 

@@ -27,10 +27,10 @@ export class Tries {
     this.#changed = changed;
   }
 
-  /** Takes up a try from before the window was reloaded or closed. */
+  /** Takes up a try that another window started, or this one before its reload. */
   async adopt(job: Job, tried: Tried): Promise<void> {
     if (!job.seen) {
-      await this.#once(tried, () => this.#follow(job, tried));
+      await this.#launcher.claiming(claimOf(tried), () => this.#follow(job, tried));
     } else if (existsSync(tried.dir)) {
       this.#kept.push(job);
     } else {
@@ -62,7 +62,7 @@ export class Tries {
       return;
     }
     const tried = { dir, visit: picked.path };
-    await this.#once(tried, async () => {
+    await this.#launcher.once(claimOf(tried), `${picked.path} is being tried already`, async () => {
       await saveFlow(request.uri, root);
       const job = await this.#launcher.start({ flow, tries: tried, args: tryArguments(userFlags(), dir, picked), cwd: root });
       await this.#follow(job, tried);
@@ -77,17 +77,12 @@ export class Tries {
     }
     const { dir, visit } = job.order.tries;
     const left = await this.#documents.open(dir, `${visit} before`, "combo-answer", before.text);
-    const right = await this.#documents.open(dir, `${visit} ${name}`, "combo-answer", after.text);
+    const right = await this.#documents.open(dir, `${visit} ${name}`, "combo-answer", after.text.replace(", try 1", `, ${name}`));
     const title = `${visit}: run ${basename(dir)} ↔ ${name}`;
     await vscode.commands.executeCommand("vscode.diff", left.uri, right.uri, title, { viewColumn, preview: false });
     // VS Code leaves the left side of a narrow diff editor unwrapped, whatever the settings say, until wrapping has been toggled.
     await vscode.commands.executeCommand("editor.action.toggleWordWrap");
     await vscode.commands.executeCommand("editor.action.toggleWordWrap");
-  }
-
-  /** A visit is one and the same from its own flow, from a caller and from the preview. */
-  async #once({ dir, visit }: Tried, work: () => Promise<void>): Promise<void> {
-    await this.#launcher.once(`${dir} try ${visit}`, `${visit} is being tried already`, work);
   }
 
   async #follow(job: Job, { visit }: Tried): Promise<void> {
@@ -111,6 +106,11 @@ export class Tries {
     await this.show(job, `try ${this.of({ flow, root }, visit).size}`, columnOf(flow));
     job.markSeen();
   }
+}
+
+/** A visit is one and the same from its own flow, from a caller and from the preview. */
+function claimOf({ dir, visit }: Tried): string {
+  return `${dir} try ${visit}`;
 }
 
 async function pickVisit(visits: Visit[]): Promise<Visit | undefined> {

@@ -251,8 +251,20 @@ async function resumeAfterEdit({ page }: Workbench): Promise<void> {
   await button(page, "Yes").click();
   const dialog = page.locator(".monaco-dialog-box", { hasText: "Edited since this run began: mend.md" });
   await dialog.getByRole("button", { name: "Resume" }).click();
-  await node(page, "noted/note", "paused").waitFor();
-  await command(page, "File: Revert File");
+  await preview(page).getByLabel("Your answer").fill("Keep me");
+
+  // A further edit is asked about again, and the rerun keeps the reply.
+  await page.locator(".tab", { hasText: "mend.md" }).click();
+  await goTo(page, 39, 32);
+  await page.keyboard.type(" Please.");
+  await button(page, "Send").click();
+  await dialog.getByRole("button", { name: "Rerun…" }).click();
+  const title = await preview(page).locator("#run-title").innerText();
+  await page.locator(".monaco-dialog-box", { hasText: "its prompt has changed" }).getByRole("button", { name: "Rerun" }).click();
+  await preview(page)
+    .locator("#run-title", { hasText: "waiting", hasNotText: /Run \S+/.exec(title)?.[0] })
+    .waitFor();
+  assert.equal(await preview(page).getByLabel("Your answer").inputValue(), "Keep me");
   await command(page, "Terminal: Kill All Terminals");
   await command(page, "View: Close All Editors");
 }

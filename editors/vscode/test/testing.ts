@@ -8,7 +8,16 @@ import { command, editorLine, goTo, openFile, preview, screenshot } from "./acti
 import type { Step } from "./sitting.ts";
 import { write, type Workbench } from "./workbench.ts";
 
-export const testingSteps: Step[] = [listTests, runAllTests, missAtItsLine, brokenRule, coverage, outdatedAndErrored, followFiles];
+export const testingSteps: Step[] = [
+  listTests,
+  wholeWord,
+  runAllTests,
+  missAtItsLine,
+  brokenRule,
+  coverage,
+  outdatedAndErrored,
+  followFiles,
+];
 
 const gate = `---
 name: gate
@@ -74,6 +83,18 @@ async function listTests({ page, project }: Workbench): Promise<void> {
   await row(page, "has 100% of its files").waitFor();
   assert.equal(await page.locator(".test-explorer-tree .codicon-zap").count(), 0);
   assert.equal(await row(page, "other-tool").count(), 0);
+}
+
+/** The list closes once a word is whole, so that Enter starts a line. */
+async function wholeWord({ page }: Workbench): Promise<void> {
+  await openFile(page, "gate.test.yaml");
+  await goTo(page, 4, 33);
+  await page.keyboard.press("Control+Backspace");
+  await page.keyboard.type("b");
+  await page.locator(".suggest-widget.visible", { hasText: "bug" }).waitFor();
+  await page.keyboard.type("ug", { delay: 100 });
+  await page.locator(".suggest-widget.visible").waitFor({ state: "detached" });
+  await command(page, "File: Revert File");
 }
 
 async function runAllTests({ page }: Workbench): Promise<void> {

@@ -1,6 +1,7 @@
 // The part of the page under the diagram: the last run, its question, and the visits of the chosen node.
 import { signs, type RealRun, type Request, type State, type View } from "../src/protocol.ts";
 import { button, element, make, update, type Child } from "./dom.ts";
+import { draftOf } from "./drafts.ts";
 import { questionForm } from "./question.ts";
 
 const words: Record<State, string> = {
@@ -21,11 +22,12 @@ export function showRun(view: View): void {
   }
   const request = { uri, dir: run.real?.dir };
   const question = run.real?.question;
+  const draft = run.real && draftOf(run.real);
   element("run").dataset.state = run.state;
   update(element("run-title"), sign(run.state), `${run.title}: ${question ? "waiting for your answer" : words[run.state]}`);
   update(element("run-summary"), run.summary);
   update(element("run-actions"), ...(run.real && view.trusted ? actions(view, run.real, request) : []));
-  update(element("question"), question && questionForm(request, question));
+  update(element("question"), question && draft && questionForm(request, question, draft));
   // It stays while a reply is on its way, so that one which is refused need not be typed again.
   element("question").inert = view.working || !view.trusted;
   update(element("why"), question === undefined && run.real?.why);

@@ -238,6 +238,8 @@ func (v *visit) whyNot(given *journal.Given, kind flow.Kind) string {
 	switch {
 	case v.Given == nil:
 		return "it did not run then"
+	case v.end == nil && kind == flow.KindAsk:
+		return "it was not answered then"
 	case v.end == nil:
 		return "it did not end well then"
 	case v.Tree != given.Tree:

@@ -50,6 +50,9 @@ type Completer struct {
 	document *Document
 }
 
+// IsFlow reports whether the file is a flow.
+func (c *Completer) IsFlow() bool { return c.document.kind == flowFile }
+
 // Complete lists what could be written at a cursor, however little of the file parses.
 func (c *Completer) Complete(cursor int) Completions {
 	d := c.document

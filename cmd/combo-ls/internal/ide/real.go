@@ -114,6 +114,16 @@ func (d *Document) LastRun() (*RealRun, error) {
 	return reading.run, reading.err
 }
 
+// EditsSince returns the files of a run that differ from its snapshot, saved or not, each with the digest of its text.
+func (d *Document) EditsSince(r *RealRun) map[string]string {
+	return r.Dir.Edits(func(path string) []byte {
+		if buffer := d.snapshot.unsavedBuffer(path); buffer != nil {
+			return []byte(buffer.Text)
+		}
+		return nil
+	})
+}
+
 // realTrace is that of the last real run as of the last poll. It is nil when there is none that can be read.
 func (d *Document) realTrace() *Trace {
 	if d.Flow() == nil {

@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.lsp.dev/protocol"
@@ -26,6 +27,16 @@ func (m *message) Completion(_ context.Context, params *protocol.CompletionParam
 		return list, nil
 	}
 	found := d.Complete(offset)
+	if !d.IsFlow() {
+		// Enter accepts an item, so the list must close once a word is whole, and only a client that asks again can be told to.
+		// For a flow, an editor has a setting that does this with no further check.
+		list.IsIncomplete = true
+		typed := d.File.At(found.Span).Text()
+		isWhole := slices.ContainsFunc(found.Items, func(item ide.Completion) bool { return item.Text.Plain(indent) == typed })
+		if isWhole && params.Context.TriggerKind == protocol.CompletionTriggerKindTriggerForIncompleteCompletions {
+			return list, nil
+		}
+	}
 	replaced := m.rangeOf(d.File, found.Span)
 	for i, item := range found.Items {
 		shown := protocol.CompletionItem{

@@ -39,8 +39,8 @@ type lastRun struct {
 	Text   string         `json:"text"`
 	Node   string         `json:"node,omitzero"`
 	Visits []ide.Visit    `json:"visits"`
-	// Changed are the files that a resume would run as they were, and not as they are.
-	Changed []string `json:"changed,omitzero"`
+	// Edits are the files that a resume would run as they were, each with a digest of what it is now.
+	Edits map[string]string `json:"edits,omitzero"`
 }
 
 func describeReal(r *ide.RealRun) realRun {
@@ -72,7 +72,7 @@ func (m *message) lastRun(d *ide.Document, arg argument) (*lastRun, error) {
 	}
 	last := &lastRun{realRun: describeReal(r), Title: r.Title, State: r.State, Text: r.Text, Node: node, Visits: r.Visits(node)}
 	if r.Resumable {
-		last.Changed = r.Dir.Changed()
+		last.Edits = d.EditsSince(r)
 	}
 	return last, nil
 }

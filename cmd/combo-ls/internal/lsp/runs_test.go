@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -135,9 +136,10 @@ func TestARealRunIsFollowed(t *testing.T) {
 	}
 
 	e.write(calleeFile, oneNode("g", "agent: coder"))
+	e.set(flowFile, watchedFlow+"Unsaved.\n")
 	run := call[lastRun](e, "workspace/executeCommand", execute(lastRunCommand, object{"uri": e.uri(flowFile)}))
-	if !slices.Equal(run.Changed, []string{calleeFile}) {
-		t.Errorf("a resume would run these as they were: %v", run.Changed)
+	if edited := slices.Sorted(maps.Keys(run.Edits)); !slices.Equal(edited, []string{flowFile, calleeFile}) {
+		t.Errorf("a resume would run these as they were: %v", edited)
 	}
 
 	e.must(w.Append(slices.Concat(entries[:1], entries[second:])...))

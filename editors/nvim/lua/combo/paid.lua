@@ -122,6 +122,7 @@ local function show_tried(visit, path)
   end
   window.compare(sides)
   vim.fn.delete(path)
+  vim.fn.delete(path .. ".pid")
   return true
 end
 
@@ -139,6 +140,11 @@ function M.try(flags, node)
       return
     end
     local path = vim.fs.joinpath(vim.fn.stdpath("state"), "combo", vim.fn.sha256(run.dir .. " " .. visit.path) .. ".json")
+    if program.is_writing(path) then
+      server.warn("A try of " .. visit.path .. " is already under way. Ask again for its answer")
+      finish()
+      return
+    end
     if show_tried(visit.path, path) then
       vim.notify("This try ended after Neovim was left. Ask again for a new one")
       finish()

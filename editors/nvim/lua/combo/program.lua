@@ -31,7 +31,9 @@ function M.prepare(buffer, root)
     vim.cmd("silent update")
   end)
   for _, unsaved in ipairs(vim.fn.getbufinfo({ bufmodified = 1 })) do
-    if unsaved.bufnr == buffer or unsaved.name:find("[/\\]%.pi[/\\]") then
+    local name = vim.fs.normalize(unsaved.name)
+    local is_shared = vim.startswith(name, vim.fs.joinpath(vim.fs.normalize(root), ".pi/")) or name:find("/.pi/agent/", 1, true)
+    if unsaved.bufnr == buffer or is_shared then
       server.warn("Save " .. vim.fn.fnamemodify(unsaved.name, ":.") .. " first, since the run reads it from the disk")
       return false
     end
@@ -75,17 +77,32 @@ function M.detach(root, words, path, done)
   local log = vim.fn.tempname()
   local stderr = assert(vim.uv.fs_open(log, "w", private))
   local options = { args = vim.list_slice(words, 2), cwd = root, stdio = { nil, stdout, stderr }, detached = true }
-  local process
-  process = assert(vim.uv.spawn(
+  local process, pid
+  process, pid = assert(vim.uv.spawn(
     words[1],
     options,
     vim.schedule_wrap(function()
       process:close()
+      vim.fn.delete(path .. ".pid")
       done(table.concat(vim.fn.readfile(log), "\n"))
     end)
   ))
+  vim.fn.writefile({ tostring(pid) }, path .. ".pid")
   vim.uv.fs_close(stdout)
   vim.uv.fs_close(stderr)
+end
+
+--- Reports whether what `detach` started, in any Neovim, has yet to write to its file.
+---@param path string
+---@return boolean
+function M.is_writing(path)
+  local noted = vim.uv.fs_stat(path .. ".pid")
+  -- After the machine has started again, the number is another program's.
+  if not noted or noted.mtime.sec < os.time() - vim.uv.uptime() or vim.fn.getfsize(path) > 0 then
+    return false
+  end
+  local pid = tonumber(vim.fn.readfile(path .. ".pid")[1])
+  return pid ~= nil and vim.uv.kill(pid, 0) == 0
 end
 
 return M
