@@ -56,7 +56,7 @@ func TestAKilledRunResumesToTheSameResult(t *testing.T) {
 		files := flowgen.Files(seed, 6+int(seed%10))
 		f := checktest.Flow(t, files, "f")
 		unbroken, end := longestRun(t, f)
-		for fuse := 0; fuse < -1-unbroken.fuse && !t.Failed(); fuse, kills = fuse+1, kills+1 {
+		for fuse := 0; fuse < -1-unbroken.fuse && !t.Failed(); fuse, kills = fuse+checktest.Stride(), kills+1 {
 			w := newWorld(f, unbroken.seed)
 			w.fuse = fuse
 			if _, err := w.live(t.Context()); !errors.Is(err, errKilled) {

@@ -1,6 +1,7 @@
 package checktest
 
 import (
+	"os"
 	"regexp"
 	"testing"
 )
@@ -16,14 +17,27 @@ func Cases(count int) int {
 	return count
 }
 
-// Prefixes returns a text as it stands while it is typed, from empty to whole, and fewer of them under -short.
+// Stride is the step of a test that goes through every point at which a run can be killed, or a text cut.
+// It takes them all when the variable CI is set, and otherwise a share.
+func Stride() int {
+	switch {
+	case testing.Short():
+		return shortShare
+	case os.Getenv("CI") != "":
+		return 1
+	default:
+		return 3
+	}
+}
+
+// Prefixes returns a text as it stands while it is typed, from empty to whole, by the [Stride].
 // Of a word, or of three or more in a row, it takes only the first letter and the whole, since a parser treats the rest alike.
 func Prefixes(text string) []string {
 	piece := regexp.MustCompile(`(?s)([a-zA-Z])[a-zA-Z]*(?:(?: [a-zA-Z]+){2,})?|.`)
 	prefixes := []string{""}
 	for i, at := range piece.FindAllStringSubmatchIndex(text, -1) {
 		end, afterFirstLetter := at[1], at[3]
-		if testing.Short() && i%shortShare != 0 && end < len(text) {
+		if i%Stride() != 0 && end < len(text) {
 			continue
 		}
 		if 0 < afterFirstLetter && afterFirstLetter < end {

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/combo-flows/combo/check/checktest"
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/runner/compose"
 	"github.com/combo-flows/combo/runner/journal"
@@ -126,7 +127,7 @@ func TestJobsResumeFromEveryEntry(t *testing.T) {
 				t.Fatal(err)
 			}
 			all := len(w.server.Requests())
-			for kept := range whole {
+			for kept := 0; kept < len(whole); kept += checktest.Stride() {
 				restoreCut(t, saved, folder, kept)
 				before := len(w.server.Requests())
 				same(t, fmt.Sprint("the output from entry ", kept), job.resume(w), want)
@@ -186,7 +187,8 @@ func TestJobsResumeFromAKillAtEveryRequest(t *testing.T) {
 				return modeltest.Reply{Hang: true}
 			})
 			want := outputOf(w.start(args...))
-			for n := range len(w.server.Requests()) {
+			requests := len(w.server.Requests())
+			for n := 0; n < requests; n += checktest.Stride() {
 				hangAt.Store(int64(len(w.server.Requests()) + n + 1))
 				process := w.start(args...)
 				process.reaches(hanging)

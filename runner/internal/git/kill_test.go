@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/combo-flows/combo/check/checktest"
 	"github.com/combo-flows/combo/runner/internal/process"
 	"github.com/combo-flows/combo/runner/internal/unshared"
 )
@@ -53,7 +54,7 @@ func (w *world) dies(n int, act func() error) bool {
 // on, each time after prepare; and calls check after a later life has done it again.
 func (w *world) killEverywhere(prepare func(), act func(once Once) error, check func()) {
 	w.T.Helper()
-	for n, killed := 1, true; killed; n++ {
+	for n, killed := 1, true; killed; n += checktest.Stride() {
 		prepare()
 		var mark string
 		again := func() error {

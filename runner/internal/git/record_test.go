@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/combo-flows/combo/check/checktest"
 	"github.com/combo-flows/combo/runner/gittest"
 )
 
@@ -258,7 +259,7 @@ func TestSaveDuringALandingOrAnUndoIsKept(t *testing.T) {
 	mine := func(text string) string { return strings.Replace(text, "10", "mine", 1) }
 	landed := "0\n" + tenLines
 	for _, during := range []string{"landing", "undo"} {
-		for n, saved := 1, true; saved; n++ {
+		for n, saved := 1, true; saved; n += checktest.Stride() {
 			w := newWorld(t, map[string]string{"a": tenLines, "z": tenLines})
 			c, work := w.open("each[1]", w.root)
 			work.Write("a", landed)
