@@ -34,11 +34,24 @@ type publisher struct {
 	newest round
 	next   chan round
 
-	// open and closed hold the last message for each open file, and for each other one that has faults.
-	open, closed map[uri.URI]string
+	// sent holds the last message for each open file, and for each other one that has faults.
+	sent map[uri.URI]published
 	// documents holds what was last published of each open file, by path.
 	documents map[string]*ide.Document
 }
+
+// published is what the client has for a URI. A tab's file may be checked now as open, now as closed, as the disk changes under it.
+type published struct {
+	message string
+	as      standing
+}
+
+type standing int
+
+const (
+	asOpen standing = iota + 1
+	asClosed
+)
 
 // round is one snapshot to publish.
 type round struct {
@@ -53,7 +66,7 @@ type round struct {
 func newPublisher(s *server) *publisher {
 	return &publisher{
 		server: s, pace: pace{lull: 100 * time.Millisecond, glance: 500 * time.Millisecond}, next: make(chan round, 1),
-		open: map[uri.URI]string{}, closed: map[uri.URI]string{}, documents: map[string]*ide.Document{},
+		sent: map[uri.URI]published{}, documents: map[string]*ide.Document{},
 	}
 }
 
@@ -137,24 +150,22 @@ func (p *publisher) publishOpen(r round) {
 		if params := p.diagnose(r, path); params != nil {
 			current[params.URI] = true
 			p.adopt(path, params.URI)
-			p.send(p.open, params)
+			p.send(asOpen, params)
 		}
 		if r.ctx.Err() != nil {
 			return
 		}
 	}
-	p.clear(p.open, current)
+	p.clear(asOpen, current)
 	p.announce(r, paths)
 }
 
 // adopt takes over the diagnostics of a file that was closed, which the client may have opened under another URI.
 func (p *publisher) adopt(path string, opened uri.URI) {
 	plain := uri.File(path)
-	if _, sent := p.closed[plain]; sent && plain != opened {
-		p.send(p.closed, &protocol.PublishDiagnosticsParams{URI: plain, Diagnostics: []protocol.Diagnostic{}})
+	if plain != opened && p.sent[plain].as == asClosed {
+		p.takeBack(plain)
 	}
-	delete(p.closed, plain)
-	delete(p.closed, opened)
 }
 
 // announce tells the client of what it shows beside the diagnostics, and has no edit of its own to learn of.
@@ -188,9 +199,9 @@ func (p *publisher) publishClosed(r round) {
 		}
 		u := r.uriOf(path)
 		current[u] = true
-		p.send(p.closed, &protocol.PublishDiagnosticsParams{URI: u, Diagnostics: r.diagnostics(list)})
+		p.send(asClosed, &protocol.PublishDiagnosticsParams{URI: u, Diagnostics: r.diagnostics(list)})
 	}
-	p.clear(p.closed, current)
+	p.clear(asClosed, current)
 }
 
 // diagnose returns the diagnostics of an open file, or nil when it is outdated or none of ours.
@@ -218,23 +229,29 @@ func (p *publisher) diagnose(r round, path string) (params *protocol.PublishDiag
 	return params
 }
 
-// clear takes back the diagnostics of each URI that was sent and is not current.
-func (p *publisher) clear(sent map[uri.URI]string, current map[uri.URI]bool) {
-	for u := range sent {
-		if !current[u] {
-			p.send(sent, &protocol.PublishDiagnosticsParams{URI: u, Diagnostics: []protocol.Diagnostic{}})
-			delete(sent, u)
+// clear takes back the diagnostics of each URI that was last sent with a standing, and is not current.
+func (p *publisher) clear(as standing, current map[uri.URI]bool) {
+	for u, last := range p.sent {
+		if last.as == as && !current[u] {
+			p.takeBack(u)
 		}
 	}
 }
 
+func (p *publisher) takeBack(u uri.URI) {
+	p.send(asClosed, &protocol.PublishDiagnosticsParams{URI: u, Diagnostics: []protocol.Diagnostic{}})
+	delete(p.sent, u)
+}
+
 // send publishes diagnostics, unless the client has just these.
-func (p *publisher) send(sent map[uri.URI]string, params *protocol.PublishDiagnosticsParams) {
+func (p *publisher) send(as standing, params *protocol.PublishDiagnosticsParams) {
 	data, err := protocol.Marshal(params)
 	if err != nil {
 		p.server.options.Log.Print("cannot publish diagnostics: ", err)
-	} else if sent[params.URI] != string(data) {
-		sent[params.URI] = string(data)
+		return
+	}
+	if p.sent[params.URI].message != string(data) {
 		p.server.notify(protocol.MethodTextDocumentPublishDiagnostics, jsonrpc2.RawMessage(data))
 	}
+	p.sent[params.URI] = published{string(data), as}
 }
