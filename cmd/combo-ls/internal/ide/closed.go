@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/combo-flows/combo/check/catalog"
 	"github.com/combo-flows/combo/check/findings"
@@ -29,8 +30,26 @@ func (s *Snapshot) ClosedFaults(ctx context.Context) (map[string][]faults.Fault,
 			sc.addClosedFaults(ctx, all)
 		}
 	}
+	s.forgetIfDiskChanged()
 	maps.DeleteFunc(all, func(_ string, list []faults.Fault) bool { return len(list) == 0 })
 	return all, ctx.Err()
+}
+
+// remember keeps the faults of a check in the index.
+func (s *Snapshot) remember(path string, checked *summary) {
+	s.index.Store(path, checked)
+	s.indexed.Store(path, true)
+}
+
+// forgetIfDiskChanged drops what the snapshot has remembered, if files changed meanwhile, as in a checkout.
+// A fingerprint may then be of one state of the disk and its faults of another, and the first state may come again.
+func (s *Snapshot) forgetIfDiskChanged() {
+	changed := sync.OnceValue(s.DiskChanged)
+	for path := range s.indexed.Range {
+		if changed() {
+			s.index.Delete(path)
+		}
+	}
 }
 
 // startsOfScans returns the open documents, after one that stands for the `.pi` of each of the editor's folders.
@@ -104,7 +123,7 @@ func (sc *scan) faultsOf(file *scanned) []faults.Fault {
 		checked.faults = sc.snapshot.withMissingScripts(sc.view.checker.Entry(file.entry), sc.view.project.ScriptRoot())
 	}
 	file.summary = &checked
-	sc.snapshot.index.Store(file.entry.Path, file.summary)
+	sc.snapshot.remember(file.entry.Path, file.summary)
 	return file.faults
 }
 
@@ -131,6 +150,6 @@ func (sc *scan) faultsOfTests(path string) []faults.Fault {
 	if r := sc.view.read(testsFile, sc.view.entryAt(path)); !r.waitsForFlow() {
 		now.faults = r.faults
 	}
-	sc.snapshot.index.Store(path, now)
+	sc.snapshot.remember(path, now)
 	return now.faults
 }

@@ -108,10 +108,13 @@ func (f folder) Stat(name string) (fs.FileInfo, error) {
 }
 
 func (f folder) ReadFile(name string) ([]byte, error) {
-	if st := f.files.look(f.path(name), content); st.buffer != nil {
+	st := f.files.look(f.path(name), content)
+	if st.buffer != nil {
 		return []byte(st.buffer.Text), nil
 	}
-	return os.ReadFile(f.path(name))
+	data, err := os.ReadFile(f.path(name))
+	f.files.snapshot.Load().noteRead(st, err)
+	return data, err
 }
 
 // Keep spares a view that is made again, for a change in one file, from reading and parsing the others.
@@ -131,6 +134,7 @@ func (f folder) ReadDir(name string) ([]fs.DirEntry, error) {
 		kept.entries, err = os.ReadDir(f.path(name))
 		return kept, err == nil
 	}).entries
+	f.files.snapshot.Load().noteRead(st, err)
 	entries = slices.Clone(entries)
 	for _, open := range st.open {
 		i, saved := slices.BinarySearchFunc(entries, open, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })

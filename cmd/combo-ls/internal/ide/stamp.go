@@ -1,6 +1,7 @@
 package ide
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -43,7 +44,14 @@ func (s *Snapshot) DiskChanged() bool {
 			return true
 		}
 	}
-	return false
+	return s.torn.Load()
+}
+
+// noteRead takes the error of reading a path that had a stamp.
+func (s *Snapshot) noteRead(saw stamp, err error) {
+	if saw.info != nil && errors.Is(err, fs.ErrNotExist) {
+		s.torn.Store(true)
+	}
 }
 
 // isRecent allows for a clock that ticks every few milliseconds, and for file systems that keep whole seconds.

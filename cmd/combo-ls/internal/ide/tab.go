@@ -90,6 +90,7 @@ func (s *Snapshot) isOnDisk(b *Buffer) bool {
 	disk, found := known.(diskText)
 	if !found || !disk.stamp.holds(content, now) {
 		disk = diskText{now, asEdited(readDisk(path).Text)}
+		s.noteRead(now, statNow(path).err)
 		s.diskTexts.Store(path, disk)
 	}
 	return asEdited(b.Text) == disk.text

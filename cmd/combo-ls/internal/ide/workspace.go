@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/combo-flows/combo/check/project"
 	"github.com/combo-flows/combo/check/syntax"
@@ -68,6 +69,8 @@ type Snapshot struct {
 	folders map[string][]string
 	// stats holds a statResult for each path looked at.
 	stats sync.Map
+	// indexed holds the paths whose entries in the index it has made.
+	indexed sync.Map
 }
 
 // workspace is what all snapshots share: work that is reused while its inputs stay the same.
@@ -84,6 +87,8 @@ type workspace struct {
 	diskTexts sync.Map
 	// index holds the last *summary of each flow, by path.
 	index sync.Map
+	// torn is set when a file was gone between its stamp and its reading. It may be back by now, with the same stamp.
+	torn atomic.Bool
 	// runs holds the last *dryRun of each flow, by path.
 	runs sync.Map
 	// History holds the last real run of each.
@@ -101,6 +106,12 @@ func (s *Snapshot) Refreshed() *Snapshot { return s.WithSettings(s.Settings) }
 
 // WithSettings returns the snapshot after a change of settings.
 func (s *Snapshot) WithSettings(settings Settings) *Snapshot {
+	wasTorn := s.torn.Swap(false)
+	if wasTorn {
+		for _, cache := range []*sync.Map{&s.slots, &s.kept, &s.diskTexts, &s.index} {
+			cache.Clear()
+		}
+	}
 	return &Snapshot{workspace: s.workspace, Settings: settings, tabs: s.tabs, folders: s.folders}
 }
 

@@ -21,7 +21,7 @@ import (
 	"github.com/combo-flows/combo/faults"
 )
 
-var seeds = flag.Int("seeds", 3, "how many random sittings to compare with `combo check`")
+var seeds = flag.Int("seeds", 10, "how many random sittings to compare with `combo check`")
 
 // variants gives each file of a random project the texts that it may have.
 var variants = map[string][]string{
