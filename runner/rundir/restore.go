@@ -2,6 +2,7 @@ package rundir
 
 import (
 	"fmt"
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
@@ -71,8 +72,8 @@ func (d *Dir) keptScript(s Source) (string, error) {
 	}
 	// A key was blanked in the copy. While the original is as it was, the script still runs whole.
 	if textDigest(data) != s.SHA256 {
-		original, same := d.readOriginal(s)
-		if same {
+		original, now := d.readOriginal(s)
+		if now == s.SHA256 {
 			data = original
 		}
 	}
@@ -102,35 +103,33 @@ func (d *Dir) Scripts() (map[string]string, error) {
 // Changed returns the files of the snapshot whose originals have since changed or gone, as [Source.From] names them.
 func (d *Dir) Changed() []string {
 	var changed []string
-	for _, s := range d.Sources {
-		if s.From == "" || slices.Contains(changed, s.From) {
-			continue
-		}
-		_, same := d.readOriginal(s)
-		if !same {
-			changed = append(changed, s.From)
+	for from := range d.Edits(func(string) []byte { return nil }) {
+		if !slices.Contains(changed, from) {
+			changed = append(changed, from)
 		}
 	}
 	return changed
 }
 
-// Edits is [Dir.Changed] for an editor, with the digest of what each file holds now.
+// Edits yields those files, each with the digest of what it holds now, which is empty for one that cannot be read.
 // unsaved returns the text that stands in for the file at a path, or nil.
-func (d *Dir) Edits(unsaved func(path string) []byte) map[string]string {
-	edits := map[string]string{}
-	for _, s := range d.Sources {
-		if s.From == "" {
-			continue
-		}
-		data := unsaved(d.Original(s))
-		if data == nil {
-			data, _ = d.readOriginal(s)
-		}
-		if now := textDigest(data); now != s.SHA256 {
-			edits[s.From] = now
+func (d *Dir) Edits(unsaved func(path string) []byte) iter.Seq2[string, string] {
+	return func(yield func(from, digest string) bool) {
+		for _, s := range d.Sources {
+			if s.From == "" {
+				continue
+			}
+			var now string
+			if text := unsaved(d.Original(s)); text != nil {
+				now = textDigest(text)
+			} else {
+				_, now = d.readOriginal(s)
+			}
+			if now != s.SHA256 && !yield(s.From, now) {
+				return
+			}
 		}
 	}
-	return edits
 }
 
 // Original returns the absolute path of the file that a source came from.
@@ -142,9 +141,12 @@ func (d *Dir) Original(s Source) string {
 	return filepath.Join(d.Tree(), from)
 }
 
-// readOriginal reads that file, and reports whether it is as it was.
-func (d *Dir) readOriginal(s Source) (data []byte, same bool) {
+// readOriginal reads that file, and gives its digest as [Source.SHA256] would. That is empty when it cannot be read.
+func (d *Dir) readOriginal(s Source) (data []byte, digest string) {
 	from := d.Original(s)
 	data, err := catalog.ReadFile(os.DirFS(filepath.Dir(from)), filepath.Base(from), mostSkillBytes)
-	return data, err == nil && textDigest(data) == s.SHA256
+	if err != nil {
+		return data, ""
+	}
+	return data, textDigest(data)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -116,12 +117,13 @@ func (d *Document) LastRun() (*RealRun, error) {
 
 // EditsSince returns the files of a run that differ from its snapshot, saved or not, each with the digest of its text.
 func (d *Document) EditsSince(r *RealRun) map[string]string {
-	return r.Dir.Edits(func(path string) []byte {
+	unsaved := func(path string) []byte {
 		if buffer := d.snapshot.unsavedBuffer(path); buffer != nil {
 			return []byte(buffer.Text)
 		}
 		return nil
-	})
+	}
+	return maps.Collect(r.Dir.Edits(unsaved))
 }
 
 // realTrace is that of the last real run as of the last poll. It is nil when there is none that can be read.
