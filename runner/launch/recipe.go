@@ -135,7 +135,10 @@ func (recipe *AgentRecipe) build(r *Run, w *jobWork) error {
 	}
 	w.Workflow = Session{Key: recipe.Session, Agent: a}
 	// The turn checks this too, but by then there is a failed run, which no resume could mend.
-	return checkOwner(recipe.Session, rundir.SessionAgent(r.project.Root, recipe.Session), a.Definition.Name)
+	if owner := rundir.SessionAgent(r.project.Root, recipe.Session); owner != "" {
+		return checkOwner(recipe.Session, owner, a.Definition.Name)
+	}
+	return nil
 }
 
 // build has every action on the board journaled, and all but the reads shown.

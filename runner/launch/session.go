@@ -85,9 +85,9 @@ func (b *jobBackend) openSession(ctx context.Context, spec agent.Spec) (*rundir.
 	return session, nil
 }
 
-// checkOwner refuses a key to any agent but its owner, if it has one.
+// checkOwner refuses a key to any agent but its owner.
 func checkOwner(key, owner, agentName string) error {
-	if owner == "" || owner == agentName {
+	if owner == agentName {
 		return nil
 	}
 	return runner.Refusef("the session %s is a conversation with %s: give %s another key", key, owner, agentName)
