@@ -129,6 +129,8 @@ export class Jobs {
   readonly #keeper: string;
   /** The folders of those that it has started or adopted. */
   readonly #known = new Set<string>();
+  /** The others, by folder. It is asked at each change of editor, and reads an order only once. */
+  readonly #unwanted = new Map<string, Job>();
 
   /** `keeper` is the path of keeper.ts, or of its bundle. */
   constructor(home: string, keeper: string) {
@@ -142,10 +144,16 @@ export class Jobs {
     const adopted: Job[] = [];
     for (const name of readdirSync(this.#home).sort()) {
       const folder = join(this.#home, name);
-      const job = !this.#known.has(folder) && existsSync(join(folder, "order.json")) && new Job(folder);
-      if (job && isWanted(job.order)) {
+      const isNew = !this.#known.has(folder) && (this.#unwanted.has(folder) || existsSync(join(folder, "order.json")));
+      if (!isNew) {
+        continue;
+      }
+      const job = this.#unwanted.get(folder) ?? new Job(folder);
+      if (isWanted(job.order)) {
         this.#known.add(folder);
         adopted.push(job);
+      } else {
+        this.#unwanted.set(folder, job);
       }
     }
     return adopted;
