@@ -39,7 +39,7 @@ func TestTheLibrarysManual(t *testing.T) {
 	overlay, _ := json.Marshal(map[string]any{"Replace": laid})
 	writeText(t, string(overlay), module, "overlay.json")
 	build := []string{"build", "-buildvcs=false", "-overlay", filepath.Join(module, "overlay.json"), "-o", filepath.Join(module, "mine.exe")}
-	output(t, root, append(os.Environ(), "GOPROXY=off"), "go", append(build, "./mine")...)
+	output(t, root, append(os.Environ(), "GOPROXY=off", "GOWORK=off"), "go", append(build, "./mine")...)
 
 	server := modeltest.Serve(t, func(r modeltest.Request) modeltest.Reply {
 		if r.Offers("submit") {

@@ -41,6 +41,7 @@ export async function realRuns(t: TestContext): Promise<{ prepare: (project: str
     cancelTry,
     rerun,
     resumeAfterEdit,
+    stopButton,
   ];
   return { prepare, steps };
 }
@@ -265,6 +266,14 @@ async function resumeAfterEdit({ page }: Workbench): Promise<void> {
     .locator("#run-title", { hasText: "waiting", hasNotText: /Run \S+/.exec(title)?.[0] })
     .waitFor();
   assert.equal(await preview(page).getByLabel("Your answer").inputValue(), "Keep me");
+}
+
+async function stopButton({ page }: Workbench): Promise<void> {
+  await button(page, "Run…").click();
+  await model.hold(() => run(page, "again"));
+  await button(page, "Stop").click();
+  await node(page, "plan", "stopped").waitFor();
+  model.release();
   await command(page, "Terminal: Kill All Terminals");
   await command(page, "View: Close All Editors");
 }
